@@ -1,0 +1,64 @@
+"""Pitch, yaw and roll in degrees, the rotations they stand for, and errors between them.
+
+The camera frame has x right, y down and z away, and R = Rx(−pitch) · Ry(yaw) · Rz(roll).
+Positive pitch looks up, positive yaw turns the nose to the image's left, and positive roll is
+clockwise.
+"""
+
+import warnings
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.transform import Rotation
+
+ANGLES = ("pitch", "yaw", "roll")
+_SIGNS = np.array([-1.0, 1.0, 1.0])
+
+
+def to_rotation(angles: ArrayLike) -> Rotation:
+    """The rotation of (pitch, yaw, roll), given as shape (3,) or (N, 3)."""
+    return Rotation.from_euler("XYZ", np.asarray(angles, float) * _SIGNS, degrees=True)
+
+
+def to_angles(rotation: Rotation) -> np.ndarray:
+    """The (pitch, yaw, roll) of a rotation.
+
+    Every rotation has two such triples. We take the one with less pitch and roll, so a head that
+    turns past its profile reads as yaw 100°, not as yaw 80° and upside down.
+    """
+    with warnings.catch_warnings():
+        # At exactly ±90° of yaw, pitch and roll share an axis. SciPy's choice, no roll, suits us.
+        warnings.filterwarnings("ignore", "Gimbal lock")
+        first = rotation.as_euler("XYZ", degrees=True) * _SIGNS
+    second = wrap(180 + first * [1, -1, 1])
+    tilt = np.abs(first[..., ::2]).sum(axis=-1, keepdims=True)
+    return np.where(tilt <= 180, first, second)
+
+
+def wrap(degrees: ArrayLike) -> np.ndarray:
+    """The same angles, between −180° and 180°."""
+    return (np.asarray(degrees) + 180) % 360 - 180
+
+
+def mirror_angles(angles: ArrayLike) -> np.ndarray:
+    """The angles of a face's mirror image: the same pitch, the opposite yaw and roll."""
+    return np.asarray(angles) * [1, -1, -1]
+
+
+def angle_errors(estimated: ArrayLike, true: ArrayLike) -> np.ndarray:
+    """The absolute error of each angle, the short way round. Their mean is the MAE."""
+    return np.abs(wrap(np.subtract(estimated, true)))
+
+
+def geodesic_error(estimated: ArrayLike, true: ArrayLike) -> np.ndarray:
+    """The angle of the one turn that takes the estimated pose to the true pose."""
+    return np.degrees((to_rotation(estimated).inv() * to_rotation(true)).magnitude())
+
+
+def projected_axes(angles: ArrayLike) -> np.ndarray:
+    """Where three unit arrows fixed to a head point in the image, as (..., 3, 2).
+
+    For a frontal face they point to the image's right, to the chin, and out of the nose.
+    """
+    columns = to_rotation(angles).as_matrix()[..., :2, :] * [1, 1, -1]
+    return np.swapaxes(columns, -1, -2)
