@@ -1,0 +1,63 @@
+"""Load any set of faces by name."""
+
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from headpose_lib.data.faces import Faces
+from headpose_lib.data.splits import SPLITS, fixed_split
+from headpose_lib.errors import HeadposeError
+
+# name: (module under data.sets, shares of its people or photos for training and validation)
+REAL_SETS = {
+    "aflw": ("aflw", (0.85, 0.07)),
+    "aflw2000": ("aflw2000", (0.0, 0.0)),
+    "300w-lp": ("lp300w", (0.7, 0.1)),
+    "muct": ("muct", (0.7, 0.1)),
+    "cofw": ("cofw", (0.9, 0.1)),  # of the publisher's training file
+}
+SETS = ("synthetic", *REAL_SETS)
+
+
+def load(
+    dataset: str | Path,
+    split: str | None = None,
+    count: int | None = None,
+    *,
+    yaw: float | None = None,
+    seed: int = 0,
+) -> Faces:
+    """Faces from a named set or a labelled ``faces.csv``.
+
+    ``split`` is "train", "validation", "test", or None for all. ``yaw`` keeps the faces turned by
+    at most that much, and ``count`` takes a fixed sample of those. ``seed`` matters only to the
+    synthetic set, which has 1,000 faces in each split unless ``count`` says otherwise.
+    """
+    if split not in (*SPLITS, None):
+        raise HeadposeError(f"There is no split {split!r}. There are: {', '.join(SPLITS)}.")
+    if dataset == "synthetic":
+        from headpose_lib.data.synthetic import synthetic_faces
+
+        return synthetic_faces(count or 1000, split or "train", seed, min(yaw or 90, 90))
+    if dataset in REAL_SETS:
+        faces = _published(str(dataset), split)
+    elif Path(dataset).is_file():
+        faces = import_module("headpose_lib.data.sets.labelled").load(Path(dataset), split)
+    else:
+        raise HeadposeError(f"{dataset} is neither a CSV file nor one of: {', '.join(SETS)}.")
+    faces = faces if yaw is None else faces.within(yaw)
+    if not len(faces):
+        raise HeadposeError(f"This copy of {dataset} has no such faces (split {split}, yaw {yaw}).")
+    return faces if count is None else faces.take(count)
+
+
+def _published(name: str, split: str | None) -> Faces:
+    if name == "aflw2000" and split in SPLITS[:2]:
+        raise HeadposeError("aflw2000 is for testing only. To learn from such faces, use aflw.")
+    module, shares = REAL_SETS[name]
+    faces = import_module(f"headpose_lib.data.sets.{module}").load()
+    splits = fixed_split(faces.groups, shares)
+    if name == "cofw":
+        splits = np.where(np.char.startswith(faces.ids, "test"), "test", splits)
+    return faces if split is None else faces[splits == split]

@@ -1,0 +1,95 @@
+"""The one cropping function, shared by training and inference, and a crop's coordinates.
+
+Methods see points in *face units*: the origin is the box's centre, and its long side is 1.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class CropSettings:
+    """A square of ``margin`` times the box's long side, resampled to ``size`` pixels."""
+
+    size: int = 30
+    margin: float = 1.0
+    grey: bool = True
+
+    def to_pixels(self, points: np.ndarray) -> np.ndarray:
+        """Points in face units, as pixels from the crop's top-left corner."""
+        return (points / self.margin + 0.5) * self.size
+
+
+def crop(image: np.ndarray, box: ArrayLike, settings: CropSettings, turn: float = 0) -> np.ndarray:
+    """The bytes of the square around a box, turned clockwise by ``turn`` degrees.
+
+    Where the square reaches past the image, the edge pixels go on.
+    """
+    x0, y0, x1, y1 = np.asarray(box, float).tolist()
+    step = max(x1 - x0, y1 - y0) * settings.margin / settings.size  # image pixels per crop pixel
+    cos, sin = step * math.cos(math.radians(turn)), step * math.sin(math.radians(turn))
+    reach = (abs(cos) + abs(sin)) * settings.size / 2 + step + 1
+    left, right = _span((x0 + x1) / 2, reach, image.shape[1])
+    top, bottom = _span((y0 + y1) / 2, reach, image.shape[0])
+    region = image[top:bottom, left:right]
+    if settings.grey and region.ndim == 3:
+        region = cv2.cvtColor(region, cv2.COLOR_RGB2GRAY)
+    if step > 1.05:  # average first, or fine detail would alias
+        smaller = max(1, round((right - left) / step)), max(1, round((bottom - top) / step))
+        region = cv2.resize(region, smaller, interpolation=cv2.INTER_AREA)
+    # OpenCV wants the map from crop to region, with whole numbers at the pixels' centres.
+    sx, sy = region.shape[1] / (right - left), region.shape[0] / (bottom - top)
+    half = (settings.size - 1) / 2
+    matrix = [
+        [sx * cos, sx * sin, sx * ((x0 + x1) / 2 - left - half * (cos + sin)) - 0.5],
+        [-sy * sin, sy * cos, sy * ((y0 + y1) / 2 - top - half * (cos - sin)) - 0.5],
+    ]
+    return cv2.warpAffine(
+        region,
+        np.array(matrix),
+        (settings.size, settings.size),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+
+
+def crop_all(images: Iterable[np.ndarray], boxes: np.ndarray, settings: CropSettings) -> np.ndarray:
+    """One crop for each image and its box: (N, size, size), or (N, size, size, 3) in colour."""
+    return np.array([crop(image, box, settings) for image, box in zip(images, boxes, strict=True)])
+
+
+def box_centres(boxes: np.ndarray) -> np.ndarray:
+    """The centre of each box, (..., 2)."""
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def box_sizes(boxes: np.ndarray) -> np.ndarray:
+    """The long side of each box: what we call the face's size."""
+    return (boxes[..., 2:] - boxes[..., :2]).max(axis=-1)
+
+
+def square_boxes(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Square boxes from their centres and sides."""
+    half = np.asarray(sizes)[..., None] / 2
+    return np.concatenate([centres - half, centres + half], axis=-1)
+
+
+def to_face_units(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """(N, D, 2) image points in the face units of (N, 4) boxes."""
+    return (points - box_centres(boxes)[:, None]) / box_sizes(boxes)[:, None, None]
+
+
+def to_image(points: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """The inverse of `to_face_units`."""
+    return points * box_sizes(boxes)[:, None, None] + box_centres(boxes)[:, None]
+
+
+def _span(centre: float, reach: float, length: int) -> tuple[int, int]:
+    """The pixels within reach of a centre, or else the nearest one."""
+    start = min(max(math.floor(centre - reach), 0), length - 1)
+    return start, max(min(math.ceil(centre + reach), length), start + 1)

@@ -1,0 +1,27 @@
+"""The real photos that matplotlib and scikit-image ship, with a box for each face."""
+
+from pathlib import Path
+
+import numpy as np
+
+from headpose_lib.data.faces import Faces, as_sources
+from headpose_lib.data.images import read_image
+
+# Model-labelled: each box is around the 68 points that `net` finds.
+_BOXES = {
+    "astronaut": (180, 87, 270, 175),
+    "grace-hopper": (175, 165, 350, 333),
+    "cameraman": (205, 125, 270, 200),
+}
+
+
+def sample_photos() -> Faces:
+    """Eileen Collins (NASA), Grace Hopper (US Navy) and a cameraman. Their poses are unknown."""
+    import matplotlib
+    from skimage import data
+
+    hopper = Path(matplotlib.get_data_path(), "sample_data", "grace_hopper.jpg")
+    images = as_sources(map(read_image, (data.astronaut(), hopper, data.camera())))
+    names, boxes = np.array(list(_BOXES)), np.array(list(_BOXES.values()), float)
+    angles, points = np.full((3, 3), np.nan), np.full((3, 68, 2), np.nan)
+    return Faces("samples", names, names, images, boxes, angles, "ibug68", *[points] * 3, "given")

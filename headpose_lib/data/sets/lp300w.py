@@ -1,0 +1,44 @@
+"""300W-LP (Zhu et al. 2016): real photos, each warped to many yaws."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+from scipy.io import loadmat
+
+from headpose_lib.data.faces import Faces
+from headpose_lib.data.folder import Arrays, MissingDataError, cached, find
+from headpose_lib.data.labels import posed_faces
+
+
+def load() -> Faces:
+    """Every view that has its labels, grouped by photo. We make our own mirror images."""
+    paths, labels = views()
+    ids = [path.stem for path in paths]
+    return posed_faces(
+        "300w-lp", ids, map(photo_of, ids), paths, labels["angles"], labels["points"]
+    )
+
+
+def views() -> tuple[list[Path], Arrays]:
+    """The images, and their angles, scales and 68 projected points."""
+    images = find("300w-lp", "300W_LP/*/*.jpg")
+    paths = [p for p in images if p.with_suffix(".mat").exists() and _landmark_file(p).exists()]
+    if not paths:
+        raise MissingDataError("300w-lp", "the .mat files of its images")
+
+    def read() -> Arrays:
+        poses = np.array([loadmat(p.with_suffix(".mat"))["Pose_Para"][0] for p in paths], float)
+        points = np.array([loadmat(_landmark_file(p))["pts_3d"] for p in paths], float)
+        return {"angles": np.degrees(poses[:, :3]), "scales": poses[:, 6], "points": points}
+
+    return paths, cached("300w-lp", (f"{p.name} {p.stat().st_size}" for p in paths), read)
+
+
+def photo_of(view: str) -> str:
+    """The photo behind a view: its name up to the first number, such as ``AFW_134212``."""
+    return re.sub(r"(_\d+)_.*", r"\1", view)
+
+
+def _landmark_file(image: Path) -> Path:
+    return image.parents[1] / "landmarks" / image.parent.name / f"{image.stem}_pts.mat"

@@ -1,0 +1,159 @@
+"""Read ``faces.csv`` as people and spreadsheets save it."""
+
+import csv
+import io
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+
+from headpose_lib.errors import HeadposeError
+from headpose_lib.geometry import ANGLES
+
+BOX = ("x0", "y0", "x1", "y1")
+COLUMNS = ("image", *BOX, *ANGLES, "subject", "landmarks", "split", "status")
+MAX_BYTES = 100 * 10**6
+_HEADER_WITHIN = 50  # rows
+_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_UNKNOWN = ("", "nan", "na", "n/a", "#n/a", "null", "none")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One face in a table."""
+
+    table: "Table"
+    line: int
+    cells: dict[str, str]
+    fault: str  # why the row's cells cannot be trusted, if so
+
+    def error(self, cause: str) -> HeadposeError:
+        """An error that names this line."""
+        return HeadposeError(f"Line {self.line} of {self.table.path.name}: {cause}")
+
+    def path(self, column: str) -> Path:
+        """The file that a cell names, relative to the table."""
+        if not (text := self.cells[column]) or "\0" in text:
+            raise self.error(f"the {column} cell names no file.")
+        # Windows writes backslashes, and macOS stores accents apart from their letters.
+        slashed = text.replace("\\", "/")
+        forms = [text, unicodedata.normalize("NFC", slashed), unicodedata.normalize("NFD", slashed)]
+        paths = [self.table.path.parent / form for form in forms]
+        return next(filter(os.path.exists, paths), paths[1])
+
+    def numbers(self, columns: tuple[str, ...]) -> np.ndarray:
+        """The values of some cells. An empty one is NaN."""
+        if self.fault:
+            raise self.error(self.fault)
+        return np.array([self._number(column) for column in columns])
+
+    def _number(self, column: str) -> float:
+        cell = self.cells.get(column, "")
+        text = re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)|°$", "", cell.replace("−", "-"))
+        if text.lower() in _UNKNOWN:
+            return np.nan
+        decimal = _decimal_mark(text) or self.table.decimal
+        plain = "." in text and self.table.delimiter != ";"  # as every program writes fractions
+        if not decimal and not plain and column in BOX and _MAYBE_THOUSANDS.fullmatch(text):
+            raise self.error(
+                f"{column} is {cell!r}, which may be a fraction or over a thousand. "
+                "Save the table without thousands separators."
+            )
+        if decimal and column in BOX:
+            text = re.sub(rf"(?<=\d)[{'.' if decimal == ',' else ','}](?=\d{{3}}\b)", "", text)
+        if not _PLAIN.fullmatch(text := text.replace(",", ".")):
+            raise self.error(f"{column} is {cell!r}, which is not a number.")
+        return float(text)
+
+
+class Table:
+    """The rows of a ``faces.csv``. Its header is the first row that has our column names."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self._text = read_text(self.path)
+        self.delimiter, self._header_line, self.columns = self._find_header()
+        # What a lone "1,234" means follows from the table's other numbers.
+        marks, self._count = set(), 0
+        for row in self:
+            marks |= {_decimal_mark(row.cells.get(column, "")) for column in (*BOX, *ANGLES)}
+            self._count += 1
+        marks.discard(None)
+        self.decimal = marks.pop() if len(marks) == 1 else None
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Row]:
+        ours = {name: self.columns.index(name) for name in COLUMNS if name in self.columns}
+        for line, cells in self._records(self.delimiter, strict=True):
+            if line > self._header_line and any(cells) and _names(cells) != self.columns:
+                cells += [""] * (len(self.columns) - len(cells))
+                extra = any(cells[len(self.columns) :])
+                fault = "it has more cells than the header. Is a comma unquoted?" if extra else ""
+                yield Row(self, line, {name: cells[index] for name, index in ours.items()}, fault)
+
+    def _records(self, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+        lines, line = io.StringIO(self._text, newline=""), 1
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        try:
+            for cells in reader:
+                # A quote that never closes swallows every later row into one cell.
+                if strict and reader.line_num > line and any(c.count(delimiter) > 7 for c in cells):
+                    raise csv.Error("a quote opens here and does not close")
+                yield line, [cell.strip() for cell in cells]
+                line = reader.line_num + 1
+        except csv.Error as error:
+            if strict:
+                raise HeadposeError(f"Line {line} of {self.path}: {error}.") from error
+
+    def _find_header(self) -> tuple[str, int, list[str]]:
+        needed = {"image", *BOX}
+        candidates = [
+            (delimiter, line, _names(cells))
+            for delimiter in ",;\t|"
+            for line, cells in islice(self._records(delimiter, strict=False), _HEADER_WITHIN)
+        ]
+        best = max(candidates, key=lambda c: len(needed & set(c[2])), default=(",", 1, []))
+        _, line, names = best
+        if missing := [name for name in ("image", *BOX) if name not in names]:
+            raise HeadposeError(
+                f"{self.path} needs a header with the columns image, x0, y0, x1 and y1. "
+                f"The closest is line {line}, which lacks {', '.join(missing)}."
+            )
+        if twice := [name for name in COLUMNS if names.count(name) > 1]:
+            raise HeadposeError(f"Line {line} of {self.path} has the column {twice[0]} twice.")
+        return best
+
+
+def read_text(path: Path) -> str:
+    """A text file in UTF-8, UTF-16 or Windows' Western encoding."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise HeadposeError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise HeadposeError(f"Cannot read {path}: {error.strerror}.") from error
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    if (
+        text := charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
+    ) is None:
+        raise HeadposeError(f"{path} is not a text file. Save it as CSV.")
+    return str(text)
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [cell.lower() for cell in cells]
+
+
+def _decimal_mark(text: str) -> str | None:
+    """The decimal mark that a number shows beyond doubt, if it shows one."""
+    match = re.fullmatch(r"[+-]?[\d.,]*([.,])\d+", text)
+    return match[1] if match and not _MAYBE_THOUSANDS.fullmatch(text) else None

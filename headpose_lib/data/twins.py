@@ -1,0 +1,58 @@
+"""Find the photos that a set repeats under other names, so that no split separates them."""
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+SIZE = 32  # of the thumbnails; their middle 24 pixels are compared
+# Most repeats score over 0.85. We go lower, since grouping two strangers does no harm.
+THRESHOLD = 0.7
+_BORDER = 4
+_CANDIDATES = 5
+
+
+def group_twins(thumbnails: np.ndarray) -> np.ndarray:
+    """For each grey (N, SIZE, SIZE) thumbnail, the first one of its group.
+
+    Comparing all pairs at every shift would be slow. One matrix product on blurred thumbnails
+    names a few candidates for each, mirror images included, and only those are compared at
+    every small shift and zoom.
+    """
+    count = len(thumbnails)
+    both = np.concatenate([thumbnails, thumbnails[:, :, ::-1]]).astype(np.float32)
+    sharp = _local_contrast(both)
+    # Detail survives a change of tone; broad light and shade survive a shift.
+    look_alikes = np.hstack([_look_alikes(sharp, count, 2), _look_alikes(both, count, 4)])
+    pairs = [
+        (i, j % count)
+        for i, candidates in enumerate(look_alikes)
+        for j in set(candidates)
+        if j % count != i and _best_correlation(sharp[i], sharp[j]) > THRESHOLD
+    ]
+    links = np.array(pairs, int).reshape(-1, 2).T
+    graph = coo_array((np.ones(len(pairs)), tuple(links)), shape=(count, count))
+    labels = connected_components(graph, directed=False)[1]
+    return np.unique(labels, return_index=True)[1][labels]
+
+
+def _local_contrast(images: np.ndarray) -> np.ndarray:
+    detail = images - gaussian_filter(images, (0, 2, 2))
+    return detail / np.sqrt(gaussian_filter(detail**2, (0, 3, 3)) + 16)
+
+
+def _look_alikes(images: np.ndarray, count: int, step: int) -> np.ndarray:
+    blurred = gaussian_filter(images, (0, step / 2, step / 2))
+    coarse = blurred[:, step:-step:step, step:-step:step].reshape(len(images), -1)
+    coarse = coarse - coarse.mean(axis=1, keepdims=True)
+    coarse = coarse / (np.linalg.norm(coarse, axis=1, keepdims=True) + 1e-6)
+    keep = min(_CANDIDATES + 1, len(images))
+    blocks = np.array_split(coarse[:count], count // 500 + 1)
+    return np.concatenate([np.argpartition(b @ coarse.T, -keep)[:, -keep:].copy() for b in blocks])
+
+
+def _best_correlation(image: np.ndarray, other: np.ndarray) -> float:
+    middle = image[_BORDER:-_BORDER, _BORDER:-_BORDER]
+    zoomed = (cv2.resize(other, (size, size)) for size in (SIZE - 3, SIZE, SIZE + 3))
+    return max(float(cv2.matchTemplate(z, middle, cv2.TM_CCORR_NORMED).max()) for z in zoomed)
