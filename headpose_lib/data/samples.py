@@ -7,11 +7,11 @@ import numpy as np
 from headpose_lib.data.faces import Faces, as_sources
 from headpose_lib.data.images import read_image
 
-# Model-labelled: each box is around the 68 points that `net` finds.
+# Model-labelled: each box is around the 68 points of a fit to the landmarks that `sdm` finds.
 _BOXES = {
-    "astronaut": (180, 87, 270, 175),
-    "grace-hopper": (175, 165, 350, 333),
-    "cameraman": (205, 125, 270, 200),
+    "astronaut": (176, 91, 274, 179),
+    "grace-hopper": (179, 159, 357, 335),
+    "cameraman": (192, 135, 261, 200),
 }
 
 

@@ -1,0 +1,118 @@
+"""The Gaussian-Bernoulli RBM of Wang, Wu and Ji (Eqs. 1, 2, 10, 11 and 16).
+
+It has X visible units for the landmarks x, F for the image I, and H binary hidden units h.
+Visible units are standardised, and every function takes a batch in its leading axes.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class RBM:
+    """The parameters Θ, under the paper's names."""
+
+    a_x: np.ndarray  # (X,)
+    a_image: np.ndarray  # (F,)
+    b: np.ndarray  # (H,)
+    w_x: np.ndarray  # (X, H)
+    w_image: np.ndarray  # (F, H)
+
+    @classmethod
+    def random(
+        cls, x: int, image: int, hidden: int, rng: np.random.Generator, size: float = 0.01
+    ) -> Self:
+        """Small random weights and no biases, for the given numbers of units."""
+        biases = (np.zeros(n, np.float32) for n in (x, image, hidden))
+        return cls(
+            *biases, *(size * rng.standard_normal((n, hidden), np.float32) for n in (x, image))
+        )
+
+    def energy(self, x: np.ndarray, image: np.ndarray, h: np.ndarray) -> np.ndarray:
+        """Eq. 2: E(x, I, h)."""
+        distance = ((x - self.a_x) ** 2).sum(axis=-1) + ((image - self.a_image) ** 2).sum(axis=-1)
+        return distance / 2 - ((x @ self.w_x + image @ self.w_image + self.b) * h).sum(axis=-1)
+
+    def log_joint(self, x: np.ndarray, image: np.ndarray) -> np.ndarray:
+        """Eq. 1: log p(x, I) + log Z."""
+        return self.given(image).log_density(x) - ((image - self.a_image) ** 2).sum(axis=-1) / 2
+
+    def image_mean(self, h: np.ndarray) -> np.ndarray:
+        """Eq. 10 for the image's units: the mean of p(I | h)."""
+        return h @ self.w_image.T + self.a_image
+
+    def given(self, image: np.ndarray) -> "Conditional":
+        """p(x, h | I). A fixed image does nothing but shift the hidden units' biases."""
+        return Conditional(self.a_x, self.w_x, image @ self.w_image + self.b)
+
+
+@dataclass(frozen=True, eq=False)
+class Conditional:
+    """The RBM with N images clamped."""
+
+    a_x: np.ndarray  # (X,)
+    w_x: np.ndarray  # (X, H)
+    bias: np.ndarray  # (N, H)
+
+    def hidden_probability(self, x: np.ndarray) -> np.ndarray:
+        """Eq. 11: p(h_k = 1 | x, I)."""
+        return sigmoid(x @ self.w_x + self.bias)
+
+    def landmark_mean(self, h: np.ndarray) -> np.ndarray:
+        """Eq. 10: the mean of p(x | h), a Gaussian of unit variance."""
+        return h @ self.w_x.T + self.a_x
+
+    def log_density(self, x: np.ndarray) -> np.ndarray:
+        """Eq. 1 as a function of x: log p(x | I) up to a constant.
+
+        The sum over all 2^H hidden states factorises into one softplus for each unit.
+        """
+        hidden = softplus(x @ self.w_x + self.bias)
+        return hidden.sum(axis=-1, dtype=float) - ((x - self.a_x) ** 2).sum(axis=-1) / 2
+
+    def gradient(self, x: np.ndarray) -> np.ndarray:
+        """Eq. 16: the gradient of log p(x, I) with respect to x."""
+        return self.landmark_mean(self.hidden_probability(x)) - x
+
+    def gibbs_step(self, x: np.ndarray, uniform: np.ndarray, normal: np.ndarray) -> np.ndarray:
+        """Draw h by Eq. 11 and a new x by Eq. 10, from the given random numbers."""
+        h = (uniform < self.hidden_probability(x)).astype(x.dtype)
+        return self.landmark_mean(h) + normal
+
+    def gibbs(self, chains: int, steps: int, rng: np.random.Generator) -> np.ndarray:
+        """Every state of Gibbs chains that start at the mean shape, (steps + 1, chains, N, X).
+
+        All faces use the same random numbers, so that a face's answer does not depend on its place
+        in a batch. Every second chain uses its neighbour's numbers mirrored. It is as valid a
+        chain, and the pair's noise largely cancels in a mean.
+        """
+        units, hidden = self.w_x.shape
+        states = np.zeros((steps + 1, chains, len(self.bias), units), np.float32)
+        for chain in range(chains):
+            if chain % 2 == 0:
+                uniform = rng.random((steps, hidden), np.float32)
+                normal = rng.standard_normal((steps, units), np.float32)
+            else:
+                uniform, normal = 1 - uniform, -normal
+            for t in range(steps):
+                states[t + 1, chain] = self.gibbs_step(states[t, chain], uniform[t], normal[t])
+        return states
+
+    def mode(self, steps: int) -> np.ndarray:
+        """The nearest peak of p(x | I), (N, X). Each unit step along Eq. 16 goes uphill."""
+        x = np.zeros((len(self.bias), len(self.a_x)), np.float32)
+        for _ in range(steps):
+            x = x + self.gradient(x)
+        return x
+
+
+def sigmoid(z: np.ndarray) -> np.ndarray:
+    """σ(z), written with tanh, which is quick and cannot overflow."""
+    return 0.5 + 0.5 * np.tanh(0.5 * z)
+
+
+def softplus(z: np.ndarray) -> np.ndarray:
+    """log(1 + e^z), without overflow."""
+    return np.maximum(z, 0) + np.log(1 + np.exp(-np.minimum(np.abs(z), 50)))

@@ -1,0 +1,10 @@
+"""The code that needs PyTorch: training the two networks, and exporting them to ONNX."""
+
+import importlib.util
+
+from headpose_lib.errors import HeadposeError
+
+if not all(importlib.util.find_spec(name) for name in ("torch", "onnx", "onnxscript")):
+    raise HeadposeError(
+        'Training a network needs PyTorch. In a clone of the course, run: pip install ".[train]"'
+    )

@@ -1,0 +1,153 @@
+"""The network behind `net`, and its loss.
+
+It predicts M, t and q, so its landmarks are always a projection of the deformable model
+(Eqs. 3 to 5). Beside them it predicts how far off the rotation and the landmarks may be.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from headpose_lib.geometry import SCHEMES, face_model
+
+_COMPONENTS = 20
+_HIDDEN = 256
+_LANDMARK_WEIGHT = 1.5
+_SPREAD_WEIGHT = 0.02
+_FACE_WEIGHT = 0.1
+
+
+class Output(NamedTuple):
+    """The network's answer for N crops."""
+
+    rotation: Tensor  # (N, 3, 3)
+    spread: Tensor  # (N, 3): the scale, in radians, of its error about each camera axis
+    landmarks: Tensor  # (N, 68, 2) in face units
+    landmark_spread: Tensor  # (N,): the scale of their error
+    face_logit: Tensor  # (N,)
+
+
+class Layer(nn.Sequential):
+    """A convolution and its batch norm."""
+
+    def __init__(self, before: int, after: int, kernel: int = 3, stride: int = 1, pad: int = 1):
+        super().__init__(
+            nn.Conv2d(before, after, kernel, stride, pad, bias=False), nn.BatchNorm2d(after)
+        )
+
+
+class Stage(nn.Module):
+    """Halve the resolution, then refine with one residual block."""
+
+    def __init__(self, before: int, after: int, kernel: int) -> None:
+        super().__init__()
+        self.down = Layer(before, after, kernel, stride=2)
+        self.first, self.second = Layer(after, after), Layer(after, after)
+        nn.init.constant_(self.second[1].weight, 0.3)
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.down(x).relu()
+        return (x + self.second(self.first(x).relu())).relu()
+
+
+class PoseNetwork(nn.Module):
+    """From (N, 32, 32, 3) bytes to a distribution over pose and landmarks."""
+
+    def __init__(self, widths: tuple[int, ...]) -> None:
+        super().__init__()
+        a, b, c = widths
+        stages = Stage(3, a, 4), Stage(a, b, 3), Stage(b, c, 3)
+        self.trunk = nn.Sequential(*stages, Layer(c, _HIDDEN, kernel=4, pad=0), nn.ReLU())
+        self.sizes = [3, 3, 1, 2, _COMPONENTS, 3, 1, 1]
+        self.head = nn.Linear(_HIDDEN, sum(self.sizes))
+        nn.init.normal_(self.head.weight, std=0.003)
+        start = [1, 0, 0, 0, 1, 0] + [0] * (3 + _COMPONENTS) + [-2.5, -2.5, -2.5, -3, 2]
+        self.head.bias.data = torch.tensor(start)
+        model = face_model().truncated(_COMPONENTS)
+        self.register_buffer("mean", torch.tensor(model.mean).float())
+        self.register_buffer("basis", torch.tensor(model.basis).float().flatten(1))
+        # The sign that each output takes in a mirror. Every basis shape is even or odd.
+        flipped = model.basis[:, SCHEMES["ibug68"].mirror] * [-1, 1, 1]
+        parity = np.sign((flipped * model.basis).sum(axis=(1, 2)))
+        signs = [1, -1, -1, -1, 1, 1, 1, -1, 1, *parity, 1, 1, 1, 1, 1]
+        self.register_buffer("mirror", torch.tensor(signs).float())
+
+    def forward(self, crops: Tensor) -> Output:
+        pixels = standardised(crops)
+        if not self.training:  # a second opinion from the mirror image
+            pixels = torch.cat([pixels, pixels.flip(2)])
+        features = self.trunk(pixels.permute(0, 3, 1, 2)).flatten(1)
+        with torch.autocast("cpu", enabled=False):
+            raw = self.head(features.float())
+            if not self.training:
+                plain, mirrored = raw.reshape(2, -1, raw.shape[1])
+                raw = (plain + self.mirror * mirrored) / 2
+            first, second, log_scale, shift, q, log_spread, log_noise, logit = raw.split(
+                self.sizes, 1
+            )
+            rotation = orthonormal(first, second)
+            shape = self.mean + (q @ self.basis).reshape(-1, 68, 3)
+            matrix = log_scale.exp()[:, None] * rotation[:, :2]
+            landmarks = shape @ matrix.mT + shift[:, None]
+            return Output(rotation, log_spread.exp(), landmarks, log_noise.exp()[:, 0], logit[:, 0])
+
+    def fuse(self) -> "PoseNetwork":
+        """Fold each batch norm into its convolution, as a model file stores them."""
+        for layer in self.eval().modules():
+            if isinstance(layer, Layer) and isinstance(layer[1], nn.BatchNorm2d):
+                layer[0], layer[1] = fuse_conv_bn_eval(layer[0], layer[1]), nn.Identity()
+        return self
+
+    def to_arrays(self) -> dict[str, np.ndarray]:
+        """The weights in half precision, by name."""
+        return {name: values.half().numpy() for name, values in self.state_dict().items()}
+
+
+def standardised(crops: Tensor) -> Tensor:
+    """Each crop with zero mean and about unit contrast."""
+    pixels = crops.float().flatten(1)
+    pixels = pixels - pixels.mean(dim=1, keepdim=True)
+    pixels = pixels * ((pixels * pixels).mean(dim=1, keepdim=True) + 9).rsqrt()
+    return pixels.reshape(-1, *crops.shape[1:])
+
+
+def orthonormal(first: Tensor, second: Tensor) -> Tensor:
+    """The rotation whose first two rows follow two free vectors (Gram-Schmidt)."""
+    first = functional.normalize(first)
+    second = functional.normalize(second - (first * second).sum(dim=1, keepdim=True) * first)
+    return torch.stack([first, second, torch.linalg.cross(first, second)], dim=1)
+
+
+def turn_between(predicted: Tensor, true: Tensor) -> Tensor:
+    """The rotation vector, in the camera's frame, that takes one rotation to the other."""
+    turn = true @ predicted.mT
+    axis = (turn - turn.mT)[:, [2, 0, 1], [1, 2, 0]] / 2
+    sine = (axis.square().sum(dim=1) + 1e-10).sqrt()
+    cosine = (turn.diagonal(dim1=1, dim2=2).sum(dim=1) - 1) / 2
+    return axis * (torch.atan2(sine, cosine) / sine)[:, None]
+
+
+def loss(output: Output, rotations: Tensor, points: Tensor, is_face: Tensor) -> Tensor:
+    """The mean loss of a batch.
+
+    The spreads learn from the Laplace likelihood of the errors. Under that likelihood the pose
+    would weight each face by 1 / spread and neglect the hard ones, so it takes the square root.
+    """
+    turn = turn_between(output.rotation, rotations)
+    pose = _length(turn)
+    spread = _length(turn.detach() / output.spread) + output.spread.log().sum(dim=1)
+    miss = _length(output.landmarks - points.nan_to_num()).mean(dim=1)
+    noise = 2 * output.landmark_spread.log() + miss.detach() / output.landmark_spread
+    landmarks = points[:, 0, 0].isfinite() * (_LANDMARK_WEIGHT * miss + _SPREAD_WEIGHT * noise / 2)
+    face = functional.binary_cross_entropy_with_logits(output.face_logit, is_face)
+    trust = output.spread.detach().prod(dim=1) ** (-1 / 6)
+    fit = trust / trust.mean() * (pose + landmarks) + _SPREAD_WEIGHT * spread
+    return (is_face * fit).mean() + _FACE_WEIGHT * face
+
+
+def _length(vectors: Tensor) -> Tensor:
+    return (vectors.square().sum(dim=-1) + 1e-6).sqrt()
