@@ -1,0 +1,45 @@
+"""The conditions under which the shipped models are reported, and other estimators were."""
+
+import io
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PIL import Image
+
+from headpose_lib.data import Faces, degrade, read_image
+from headpose_lib.data.cropping import box_centres, box_sizes, square_boxes
+
+
+def with_loose_boxes(faces: Faces, seed: int = 0) -> Faces:
+    """Square boxes like a detector's: up to 12% off centre, and 0.85 to 1.3 times the face."""
+    rng, sizes = np.random.default_rng(seed), box_sizes(faces.boxes)
+    centres = box_centres(faces.boxes) + sizes[:, None] * rng.uniform(-0.12, 0.12, (len(faces), 2))
+    return replace(faces, boxes=square_boxes(centres, sizes * rng.uniform(0.85, 1.3, len(faces))))
+
+
+def in_grey(faces: Faces) -> Faces:
+    """Without colour."""
+    return faces.with_images(read_image(Image.fromarray(i).convert("L")) for i in faces.images())
+
+
+def as_jpeg(faces: Faces, quality: int = 20) -> Faces:
+    """After saving as a JPEG."""
+
+    def saved(image: np.ndarray) -> np.ndarray:
+        Image.fromarray(image).save(file := io.BytesIO(), "JPEG", quality=quality)
+        return read_image(file)
+
+    return faces.with_images(map(saved, faces.images()))
+
+
+CONDITIONS: dict[str, Callable[[Faces], Faces]] = {
+    "full": lambda faces: faces,
+    **{f"{size}px": partial(degrade, size=size) for size in (30, 20, 15, 10, 8)},
+    "20px-grey": lambda faces: in_grey(degrade(faces, 20)),
+    "20px-occluded": partial(degrade, size=20, occlusion=0.4),
+    "20px-noise": partial(degrade, size=20, noise=20),
+    "20px-jpeg": lambda faces: as_jpeg(degrade(faces, 20)),
+    "20px-loose-box": lambda faces: with_loose_boxes(degrade(faces, 20)),
+}

@@ -1,0 +1,127 @@
+"""Score one method on one set of faces."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from headpose_lib.data import Faces, degrade
+from headpose_lib.errors import HeadposeError
+from headpose_lib.evaluation.intervals import Mean, bootstrap_mean
+from headpose_lib.evaluation.label_checks import label_faults
+from headpose_lib.geometry import ANGLES, angle_errors, geodesic_error
+from headpose_lib.methods.base import BATCH, Method, Prediction
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Score:
+    """A method's answers beside the truth. Only angles that both have are scored."""
+
+    method: str
+    faces: Faces
+    prediction: Prediction
+    left_out: int = 0
+
+    @property
+    def errors(self) -> np.ndarray:
+        """The absolute error of each face and angle, (N, 3)."""
+        return angle_errors(self.prediction.angles, self.faces.angles)
+
+    @property
+    def mean(self) -> Mean:
+        """The mean absolute error over faces and angles."""
+        return self._mean(np.nanmean(self.errors, axis=1))
+
+    @property
+    def coverage(self) -> np.ndarray:
+        """For each angle, the share of true values inside the method's 90% interval."""
+        slack = (
+            np.nan if self.prediction.intervals is None else self.prediction.intervals - self.errors
+        )
+        slack = np.broadcast_to(slack, self.errors.shape)
+        return pd.DataFrame(slack >= 0).where(np.isfinite(slack)).astype(float).mean().to_numpy()
+
+    def table(self) -> pd.DataFrame:
+        """Each error in degrees with its 95% interval, and the coverage."""
+        rows = {
+            name: self._mean(errors) for name, errors in zip(ANGLES, self.errors.T, strict=True)
+        }
+        rows["mean"] = self.mean
+        if (whole := np.isfinite(self.errors).all(axis=1)).any():
+            turns = np.full(len(whole), np.nan)
+            turns[whole] = geodesic_error(self.prediction.angles[whole], self.faces.angles[whole])
+            rows["geodesic"] = self._mean(turns)
+        table = pd.DataFrame(rows.values(), list(rows), ["error", "95% low", "95% high"])
+        table["% inside pm90"] = pd.Series(100 * self.coverage, ANGLES)
+        return table.dropna(subset="error").dropna(axis=1, how="all")
+
+    def by_yaw(self) -> pd.DataFrame:
+        """The mean error and the number of faces in each 30° of true yaw, or else estimated."""
+        true = self.faces.angles[:, 1]
+        yaw = np.where(np.isnan(true), self.prediction.angles[:, 1], true)
+        centres = (30 * np.round(yaw / 30)).clip(-90, 90).astype(int)
+        errors = pd.Series(np.nanmean(self.errors, axis=1)).groupby(centres)
+        return errors.agg(error="mean", faces="size").rename_axis("yaw")
+
+    def bars_by_yaw(self) -> str:
+        """`by_yaw` as a bar chart in text."""
+        table = self.by_yaw()
+        unit = max(table.error.max(), 1e-9) / 40
+        bars = (
+            f"{yaw:5d} {faces:6d} {error:6.2f}  {'#' * round(error / unit)}"
+            for yaw, error, faces in table.itertuples()
+        )
+        return "\n".join(["  yaw  faces  error", *bars])
+
+    def plot_by_yaw(self, axes: "Axes", label: str | None = None) -> None:
+        """`by_yaw` as a line."""
+        axes.plot(self.by_yaw().error, "o-", label=label or self.method)
+        axes.set(xlabel="true yaw (°)", ylabel="mean absolute error (°)", xticks=range(-90, 91, 30))
+        axes.set_ylim(0, 1.1 * axes.dataLim.y1)
+        axes.legend()
+
+    def notes(self) -> list[str]:
+        """What a reader of the table should know."""
+        notes = label_faults(self.prediction.angles, self.faces.angles)
+        if "eq7" in self.faces.truth:
+            notes.append("The true poses are model-labelled: Eq. 7 on the set's landmarks.")
+        if self.left_out:
+            notes.append(
+                f"{self.left_out} faces lack labels or are out of range, and are left out."
+            )
+        if self.prediction.is_face is not None and (missed := (~self.prediction.is_face).sum()):
+            notes.append(f"{missed} faces would get no-face. They are scored on the best guess.")
+        if 1 < (groups := len(set(self.faces.groups))) < 10:
+            notes.append(f"With {groups} people or photos, the 95% intervals are only rough.")
+        return notes
+
+    def __repr__(self) -> str:
+        table = self.table().to_string(float_format="{:.2f}".format, na_rep="")
+        return "\n".join([f"{self.method} on {self.faces}", table, *self.notes()])
+
+    def _mean(self, values: np.ndarray) -> Mean:
+        known = np.isfinite(values)
+        if not known.any():
+            return Mean(np.nan, np.nan, np.nan)
+        return bootstrap_mean(values[known], self.faces.groups[known])
+
+
+def score(method: Method, faces: Faces, size: float | None = None) -> Score:
+    """Run a method on labelled faces, shrunk to ``size`` pixels if that is given."""
+    only_yaw = method.name == "patch"
+    usable = faces.within(90) if only_yaw else faces[np.isfinite(faces.angles).any(axis=1)]
+    if not len(usable):
+        wanted = "yaw within ±90°" if only_yaw else "pitch, yaw, roll or landmarks"
+        raise HeadposeError(f"No face in {faces.name} has {wanted} to score against.")
+    batches = (degrade(usable[i : i + BATCH], size) for i in range(0, len(usable), BATCH))
+    prediction = Prediction.join([method.predict(batch) for batch in batches])
+    return Score(method.name, usable, prediction, len(faces) - len(usable))
+
+
+def mean_error(method: Method, faces: Faces) -> float:
+    """A method's mean absolute error in degrees, as one number."""
+    return float(np.nanmean(score(method, faces).errors))

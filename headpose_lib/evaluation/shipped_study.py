@@ -1,0 +1,186 @@
+"""How the shipped models do on faces that they never learned from."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from headpose_lib.data import Faces, crop, degrade, faceless, load, read_image
+from headpose_lib.data.sets import aflw2000
+from headpose_lib.evaluation.conditions import CONDITIONS
+from headpose_lib.evaluation.scoring import Score, score
+from headpose_lib.evaluation.trials import Trials, from_true_landmarks, summary
+from headpose_lib.geometry import ANGLES
+from headpose_lib.methods import SHIPPED_METHODS, load_method
+from headpose_lib.methods.net import Net
+from headpose_lib.storage import SHIPPED
+
+# scikit-image's photos without a face. No model learned from them.
+_FACELESS_PHOTOS = ("brick", "grass", "gravel", "coffee", "rocket", "moon", "page", "coins")
+LEFT_OUT = ("nothing", "resolution", "occlusion", "noise", "compression", "box")
+
+
+def figures(result: Score) -> dict[str, Any]:
+    """A score as one row."""
+    faces, is_face, intervals = result.faces, result.prediction.is_face, result.prediction.intervals
+    row = {
+        "dataset": faces.name,
+        "truth": faces.truth,
+        "method": result.method,
+        "faces": len(faces),
+    }
+    row |= dict(zip(ANGLES, result.errors.mean(axis=0), strict=True))
+    row |= dict(zip(("mean", "low", "high"), result.mean, strict=True))
+    return row | {
+        "inside_pm90": pd.Series(100 * result.coverage).mean(),
+        "mean_pm90": np.nan if intervals is None else np.nanmean(intervals),
+        "no_face": np.nan if is_face is None else 100 * np.mean(~is_face),
+    }
+
+
+def fit_errors(trials: Trials) -> pd.DataFrame:
+    """Eq. 7 on AFLW2000's own landmarks. Its 21 clicked points show how good AFLW's labels are."""
+    return pd.DataFrame(
+        {"dataset": "aflw2000", "points": faces.scheme, "max_yaw": yaw}
+        | summary(faces.within(yaw), from_true_landmarks(faces.within(yaw)))
+        for faces in (aflw2000.load(), aflw2000.load(manual=True))
+        for yaw in (99, 45)
+    )
+
+
+def benchmark(trials: Trials) -> pd.DataFrame:
+    """Every method under every condition, on AFLW2000."""
+    faces, parts = load("aflw2000"), []
+    for name in SHIPPED_METHODS:
+        method = load_method(name)
+
+        def rows() -> pd.DataFrame:
+            return pd.DataFrame(
+                {"condition": condition} | figures(score(method, _damaged(faces, condition)))  # noqa: B023
+                for condition in CONDITIONS
+            )
+
+        parts.append(
+            trials.table(
+                f"aflw2000-{name}", rows, np.fromfile(SHIPPED / f"{method.kind}.npz", np.uint8)
+            )
+        )
+    return pd.concat(parts)
+
+
+_DAMAGED: dict[tuple[str, str], Faces] = {}
+
+
+def _damaged(faces: Faces, condition: str) -> Faces:
+    """Shrinking takes longer than most methods, so each condition is made once."""
+    if (faces.name, condition) not in _DAMAGED:
+        _DAMAGED[faces.name, condition] = CONDITIONS[condition](faces)
+    return _DAMAGED[faces.name, condition]
+
+
+def other_camera(table: Path) -> pd.DataFrame:
+    """Every method on a labelled ``faces.csv`` of Pointing'04, at 20 px."""
+    faces = replace(degrade(load(table), 20), name="pointing04")
+    return pd.DataFrame(
+        {"condition": "pointing-20px"} | figures(score(load_method(name), faces))
+        for name in SHIPPED_METHODS
+    )
+
+
+def reliability(trials: Trials) -> pd.DataFrame:
+    """`net`'s angles in ten bins by interval: what it promised, and the 90% point of its errors."""
+    faces, rows = load("aflw2000"), []
+    for condition in ("30px", "10px", "20px-occluded"):
+        result = score(Net.load(), _damaged(faces, condition))
+        table = pd.DataFrame({"error": result.errors.ravel()})
+        table["promised"] = np.ravel(result.prediction.intervals)
+        for _, part in table.groupby(pd.qcut(table.promised, 10), observed=True):
+            observed = {"promised": part.promised.mean(), "observed": part.error.quantile(0.9)}
+            rows.append({"dataset": "aflw2000", "condition": condition} | observed)
+    return pd.DataFrame(rows)
+
+
+def subgroups(trials: Trials) -> pd.DataFrame:
+    """`net` at 20 px, by AFLW2000's yaw and pitch, and by MUCT's own labels for sex and glasses."""
+    return pd.DataFrame(
+        {"by": by, "group": group, "groups": len(set(faces.groups))}
+        | figures(score(Net.load(), faces))
+        for by, group, faces in _subgroups()
+    )
+
+
+def _subgroups() -> Iterator[tuple[str, str, Faces]]:
+    faces = _damaged(load("aflw2000"), "20px")
+    for index, edges in ((1, (0, 15, 30, 45, 60, 75, 100)), (0, (0, 15, 30, 100))):
+        band = np.digitize(np.abs(faces.angles[:, index]), edges) - 1
+        for i in range(len(edges) - 1):
+            yield ANGLES[index], f"{edges[i]}° to {edges[i + 1]}°", faces[band == i]
+    faces = degrade(load("muct", "test"), 20)
+    letters = np.array([list(name[-2:]) for name in faces.ids]).T
+    for by, column, names in (
+        ("sex", 0, {"f": "female", "m": "male"}),
+        ("glasses", 1, {"g": "glasses", "n": "none"}),
+    ):
+        for letter, name in names.items():
+            yield by, name, faces[letters[column] == letter]
+
+
+def no_face(trials: Trials) -> pd.DataFrame:
+    """How often `net` says no-face to 20 to 60 px boxes that have none."""
+    from skimage import data
+
+    net, rng = Net.load(), np.random.default_rng(1)
+    photos = [read_image(getattr(data, name)()) for name in _FACELESS_PHOTOS]
+    faces = load("300w-lp", "test")
+
+    def from_photo(side: int) -> np.ndarray:
+        photo = photos[rng.integers(len(photos))]
+        size = rng.uniform(0.2, 1) * min(photo.shape[:2])
+        corner = rng.uniform(0, np.subtract(photo.shape[1::-1], size))
+        return crop(photo, np.r_[corner, corner + size], replace(net.crop, size=side, margin=1))
+
+    def behind_face(side: int) -> np.ndarray | None:
+        index = int(rng.integers(len(faces)))
+        return faceless.background(faces.image(index), faces.boxes[index], side, rng)
+
+    makers = {
+        "scikit-image photos": from_photo,
+        "backgrounds of 300W-LP test photos": behind_face,
+        "generated patterns, as in training": lambda side: faceless.pattern(side, rng),
+    }
+    rows = []
+    for name, make in makers.items():
+        images = [i for side in rng.integers(30, 90, 1000) if (i := make(int(side))) is not None]
+        crops = np.array([crop(i, np.array([1, 1, 5, 5]) * len(i) / 6, net.crop) for i in images])
+        refused = 100 - 100 * np.mean(np.array(net.predict_crops(crops).is_face))
+        rows.append({"boxes_from": name, "boxes": len(crops), "no_face": refused})
+    return pd.DataFrame(rows)
+
+
+def damage_ablation(trials: Trials) -> pd.DataFrame:
+    """Small, briefly trained networks that each lack one kind of damage, on validation faces."""
+    training, validation, rows = load("aflw", "train", 5000), load("aflw", "validation"), []
+    for kind in LEFT_OUT:
+        if not (path := trials.path(f"net-without-{kind}", training.angles)).exists():
+            trials.announce(f"training a small net without {kind}")
+            small: dict[str, Any] = {
+                "steps": 700,
+                "batch": 96,
+                "widths": (16, 32, 64),
+                "without": (kind,),
+            }
+            Net.fit(training, "scratch", progress=True, validation=validation, **small).save(path)
+        for condition in (
+            "30px",
+            "10px",
+            "20px-occluded",
+            "20px-noise",
+            "20px-jpeg",
+            "20px-loose-box",
+        ):
+            result = score(Net.load(path), _damaged(validation, condition))
+            rows.append({"left_out": kind, "condition": condition} | figures(result))
+    return pd.DataFrame(rows)
