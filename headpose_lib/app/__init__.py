@@ -1,0 +1,1 @@
+"""Users' own files: detection, `estimate`, training, and the command line."""

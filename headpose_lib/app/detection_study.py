@@ -1,0 +1,66 @@
+"""How many faces are found without a box, and what other kinds of box cost."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from headpose_lib.app.detection import cascade_boxes, default_detector, find_faces
+from headpose_lib.data import Faces, degrade, load
+from headpose_lib.data.cropping import box_centres, box_sizes
+from headpose_lib.data.folder import MissingDataError
+from headpose_lib.evaluation.conditions import with_loose_boxes
+from headpose_lib.evaluation.scoring import mean_error
+from headpose_lib.evaluation.trials import Trials
+from headpose_lib.methods.net import Net
+
+
+def matched(faces: Faces, detect: Callable[[np.ndarray], np.ndarray]) -> tuple[Faces, Faces]:
+    """The faces that are found: with their true boxes, and with the detected ones.
+
+    A match is centred within 0.4 face sizes of the true box, and is half to twice its size.
+    """
+    if default_detector() is cascade_boxes:
+        raise MissingDataError("yunet", "the detector")
+    boxes = np.full_like(faces.boxes, np.nan)
+    for index, (image, true) in enumerate(zip(faces.images(), faces.boxes, strict=True)):
+        found = detect(image)
+        apart = np.linalg.norm(box_centres(found) - box_centres(true), axis=1) / box_sizes(true)
+        apart[np.abs(np.log2(box_sizes(found) / box_sizes(true))) > 1] = np.inf
+        if apart.min(initial=np.inf) < 0.4:
+            boxes[index] = found[apart.argmin()]
+    hit = np.isfinite(boxes[:, 0])
+    return faces[hit], replace(faces, boxes=boxes)[hit]
+
+
+def found_by_size(trials: Trials) -> pd.DataFrame:
+    """AFLW2000's photos with no box given. Both errors are `net`'s, on the faces found."""
+    whole, net, rows = load("aflw2000"), Net.load(), []
+    for size, count in ((None, 300), (60, 500), (30, None), (20, 500), (15, 500), (10, 500)):
+        faces = degrade(whole.take(count), size)
+        true, detected = matched(faces, find_faces)
+        rows.append(
+            {
+                "size": f"{size}px" if size else "full",
+                "faces": len(faces),
+                "found": 100 * len(true) / len(faces),
+                "error_true_box": mean_error(net, true),
+                "error_detected": mean_error(net, detected),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def kinds_of_box(trials: Trials) -> pd.DataFrame:
+    """`net` on 30 px validation faces that YuNet finds, under four kinds of box."""
+    net, rows = Net.load(), []
+    for name in ("aflw", "300w-lp", "muct"):
+        true, raw = matched(degrade(load(name, "validation", 600), 30), default_detector())
+        kinds = {"tight": true, "loose": with_loose_boxes(true), "YuNet": raw}
+        kinds["YuNet, redrawn"] = matched(true, find_faces)[1]
+        rows += [
+            {"dataset": name, "box": kind, "faces": len(faces), "mean": mean_error(net, faces)}
+            for kind, faces in kinds.items()
+        ]
+    return pd.DataFrame(rows)
