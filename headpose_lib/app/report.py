@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TextIO
+from typing import IO
 
 from headpose_lib.app.batch import Job
 from headpose_lib.app.poses import NUMBERS, Poses
@@ -18,7 +18,7 @@ _FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", " ")
 class Report:
     """Rows go out as they are made. In a file, paths are relative to it, as ``--boxes`` wants."""
 
-    def __init__(self, stream: TextIO, path: Path | None = None) -> None:
+    def __init__(self, stream: IO[str], path: Path | None = None) -> None:
         self._stream, self._writer = stream, csv.writer(stream, lineterminator="\n")
         self._folder = path and path.resolve().parent
         self._writer.writerow(["image", *NUMBERS, "status", "message"])

@@ -43,7 +43,7 @@ def relight(image: np.ndarray, rng: Rng) -> np.ndarray:
     pixels = cv2.transform(pixels, 255 * gain * np.exp(rng.normal(0, 0.1, (3, 1))) * mix)
     if rng.random() < 0.3:
         shade = rng.uniform(0.4, 1.3, (3, 3)).astype(np.float32)
-        pixels *= cv2.resize(shade, image.shape[1::-1])[..., None]
+        pixels = pixels * cv2.resize(shade, image.shape[1::-1])[..., None]
     return to_bytes(pixels + np.float32(rng.uniform(0, 50) * (rng.random() < 0.2)))
 
 

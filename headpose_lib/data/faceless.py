@@ -28,7 +28,7 @@ def background(image: np.ndarray, box: np.ndarray, side: int, rng: Rng) -> np.nd
     size = room[choice] * rng.uniform(0.7, 1)
     corner = rng.uniform(strips[choice, :2], strips[choice, 2:] - size)
     settings = CropSettings(side, grey=False)
-    return crop(image, np.r_[corner, corner + size], settings, turn=90 * rng.integers(4))
+    return crop(image, np.r_[corner, corner + size], settings, turn=90 * int(rng.integers(4)))
 
 
 def _colour(rng: Rng) -> np.ndarray:

@@ -106,7 +106,9 @@ def join(parts: Sequence[Faces]) -> Faces:
     schemes = sorted({part.scheme for part in parts})
     if len(schemes) != 1:
         raise HeadposeError(f"Cannot join faces with the landmark schemes {', '.join(schemes)}.")
-    fields = {field: np.concatenate([getattr(p, field) for p in parts]) for field in _PER_FACE}
+    fields: dict[str, Any] = {
+        field: np.concatenate([getattr(p, field) for p in parts]) for field in _PER_FACE
+    }
     name, truth = ("+".join(dict.fromkeys(vars(p)[f] for p in parts)) for f in ("name", "truth"))
     return replace(parts[0], name=name, truth=truth, **fields)
 

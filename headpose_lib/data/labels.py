@@ -60,7 +60,7 @@ def label(marked: Marked) -> Faces:
         [marked.landmarks, model.mean, model.basis, np.array(CLICK_NOISE)],
         lambda: fit_labels(marked.scheme, marked.landmarks),
     )
-    return Faces(**vars(marked), **labels, boxes=bounding_boxes(labels["points68"]), truth="eq7")
+    return Faces(**vars(marked) | labels, boxes=bounding_boxes(labels["points68"]), truth="eq7")
 
 
 def posed_faces(
@@ -75,7 +75,9 @@ def posed_faces(
     """Faces whose poses and 68 projected 3D points are known, hidden points included."""
     names = np.array(list(ids)), np.array(list(groups))
     boxes = bounding_boxes(points)
-    return Faces(name, *names, as_sources(sources), boxes, angles, "ibug68", *[points] * 3, truth)
+    return Faces(
+        name, *names, as_sources(sources), boxes, angles, "ibug68", points, points, points, truth
+    )
 
 
 def in_scheme(faces: Faces, scheme: str) -> Faces:

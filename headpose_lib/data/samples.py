@@ -24,4 +24,6 @@ def sample_photos() -> Faces:
     images = as_sources(map(read_image, (data.astronaut(), hopper, data.camera())))
     names, boxes = np.array(list(_BOXES)), np.array(list(_BOXES.values()), float)
     angles, points = np.full((3, 3), np.nan), np.full((3, 68, 2), np.nan)
-    return Faces("samples", names, names, images, boxes, angles, "ibug68", *[points] * 3, "given")
+    return Faces(
+        "samples", names, names, images, boxes, angles, "ibug68", points, points, points, "given"
+    )

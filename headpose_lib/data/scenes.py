@@ -57,7 +57,7 @@ class Scenes:
         faces = self.faces[rng.choice(len(self.faces), count, p=self.chances)]
         flips = rng.random(count) < 0.5
         turns = rng.normal(0, 1, count) * rng.choice([3, 12, 30], count, p=[0.5, 0.44, 0.06])
-        sizes = np.exp(rng.triangular(*np.log([_SMALLEST, 21, _LARGEST]), count))
+        sizes = np.exp(rng.triangular(np.log(_SMALLEST), np.log(21), np.log(_LARGEST), count))
         sizes = np.where(rng.random(count) < 0.1, rng.uniform(_SMALLEST, 12, count), sizes)
         if "resolution" in self.without:
             sizes[:] = _LARGEST

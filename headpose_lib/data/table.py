@@ -105,8 +105,9 @@ class Table:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         try:
             for cells in reader:
-                # A quote that never closes swallows every later row into one cell.
-                if strict and reader.line_num > line and any(c.count(delimiter) > 7 for c in cells):
+                # A quote that never closes swallows the later rows, with their boxes, into one cell.
+                swallowed = (part for cell in cells for part in cell.splitlines()[1:])
+                if strict and any(part.count(delimiter) >= len(BOX) for part in swallowed):
                     raise csv.Error("a quote opens here and does not close")
                 yield line, [cell.strip() for cell in cells]
                 line = reader.line_num + 1

@@ -8,33 +8,37 @@ from scipy.sparse.csgraph import connected_components
 
 SIZE = 32  # of the thumbnails; their middle 24 pixels are compared
 # Most repeats score over 0.85. We go lower, since grouping two strangers does no harm.
-THRESHOLD = 0.7
+THRESHOLD = 0.73
 _BORDER = 4
-_CANDIDATES = 5
+_CANDIDATES = 8
 
 
-def group_twins(thumbnails: np.ndarray) -> np.ndarray:
-    """For each grey (N, SIZE, SIZE) thumbnail, the first one of its group.
+def group_twins(*framings: np.ndarray) -> np.ndarray:
+    """For each image, the first one of its group.
 
-    Comparing all pairs at every shift would be slow. One matrix product on blurred thumbnails
-    names a few candidates for each, mirror images included, and only those are compared at
-    every small shift and zoom.
+    Each framing is grey (N, SIZE, SIZE) thumbnails of the same images. A match in any one counts.
     """
+    count = len(framings[0])
+    pairs = [pair for thumbnails in framings for pair in _matches(thumbnails)]
+    links = np.array(pairs, int).reshape(-1, 2).T
+    graph = coo_array((np.ones(len(pairs)), tuple(links)), shape=(count, count))
+    labels = connected_components(graph, directed=False)[1]
+    return np.unique(labels, return_index=True)[1][labels]
+
+
+def _matches(thumbnails: np.ndarray) -> list[tuple[int, int]]:
+    """Comparing all pairs at every shift and zoom would be slow, so we compare only look-alikes."""
     count = len(thumbnails)
     both = np.concatenate([thumbnails, thumbnails[:, :, ::-1]]).astype(np.float32)
     sharp = _local_contrast(both)
     # Detail survives a change of tone; broad light and shade survive a shift.
     look_alikes = np.hstack([_look_alikes(sharp, count, 2), _look_alikes(both, count, 4)])
-    pairs = [
+    return [
         (i, j % count)
         for i, candidates in enumerate(look_alikes)
         for j in set(candidates)
         if j % count != i and _best_correlation(sharp[i], sharp[j]) > THRESHOLD
     ]
-    links = np.array(pairs, int).reshape(-1, 2).T
-    graph = coo_array((np.ones(len(pairs)), tuple(links)), shape=(count, count))
-    labels = connected_components(graph, directed=False)[1]
-    return np.unique(labels, return_index=True)[1][labels]
 
 
 def _local_contrast(images: np.ndarray) -> np.ndarray:
@@ -54,5 +58,5 @@ def _look_alikes(images: np.ndarray, count: int, step: int) -> np.ndarray:
 
 def _best_correlation(image: np.ndarray, other: np.ndarray) -> float:
     middle = image[_BORDER:-_BORDER, _BORDER:-_BORDER]
-    zoomed = (cv2.resize(other, (size, size)) for size in (SIZE - 3, SIZE, SIZE + 3))
+    zoomed = (cv2.resize(other, (size, size)) for size in range(SIZE - 4, SIZE + 5, 2))
     return max(float(cv2.matchTemplate(z, middle, cv2.TM_CCORR_NORMED).max()) for z in zoomed)

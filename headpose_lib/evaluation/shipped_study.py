@@ -96,7 +96,7 @@ def reliability(trials: Trials) -> pd.DataFrame:
     for condition in ("30px", "10px", "20px-occluded"):
         result = score(Net.load(), _damaged(faces, condition))
         table = pd.DataFrame({"error": result.errors.ravel()})
-        table["promised"] = np.ravel(result.prediction.intervals)
+        table["promised"] = np.array(result.prediction.intervals).ravel()
         for _, part in table.groupby(pd.qcut(table.promised, 10), observed=True):
             observed = {"promised": part.promised.mean(), "observed": part.error.quantile(0.9)}
             rows.append({"dataset": "aflw2000", "condition": condition} | observed)

@@ -23,8 +23,8 @@ def to_rotation(angles: ArrayLike) -> Rotation:
 def to_angles(rotation: Rotation) -> np.ndarray:
     """The (pitch, yaw, roll) of a rotation.
 
-    Every rotation has two such triples. We take the one with less pitch and roll, so a head that
-    turns past its profile reads as yaw 100°, not as yaw 80° and upside down.
+    Every rotation has two such triples. Up to 135° of yaw we take the one with less pitch and roll,
+    so a head that turns past its profile reads as yaw 100°, not as yaw 80° and upside down.
     """
     with warnings.catch_warnings():
         # At exactly ±90° of yaw, pitch and roll share an axis. SciPy's choice, no roll, suits us.
@@ -32,7 +32,7 @@ def to_angles(rotation: Rotation) -> np.ndarray:
         first = rotation.as_euler("XYZ", degrees=True) * _SIGNS
     second = wrap(180 + first * [1, -1, 1])
     tilt = np.abs(first[..., ::2]).sum(axis=-1, keepdims=True)
-    return np.where(tilt <= 180, first, second)
+    return np.where((tilt > 180) & (np.abs(second[..., 1:2]) <= 135), second, first)
 
 
 def wrap(degrees: ArrayLike) -> np.ndarray:

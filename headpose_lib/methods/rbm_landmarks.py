@@ -32,7 +32,7 @@ class LandmarkRBM(RBMModel):
     @classmethod
     def sharing(cls, other: "LandmarkRBM", **changes: Any) -> Self:
         """This method on another's trained RBM, with any changes to the settings of inference."""
-        return cls(**vars(other) | {"settings": replace(other.settings, **changes)})
+        return replace(cls(**vars(other)), settings=replace(other.settings, **changes))
 
     def belief(self, crops: np.ndarray) -> fitters.Belief:
         """p(x | I) for each crop."""

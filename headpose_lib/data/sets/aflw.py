@@ -3,15 +3,21 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from headpose_lib.data import twins
+from headpose_lib.data.cropping import CropSettings, crop
 from headpose_lib.data.faces import Faces, as_sources
 from headpose_lib.data.folder import Arrays, cached, find
+from headpose_lib.data.images import read_image
 from headpose_lib.data.labels import Marked, label
+from headpose_lib.data.shapes import anchored
 from headpose_lib.errors import HeadposeError
+from headpose_lib.geometry import bounding_boxes, face_model, fit_pose, project
 
 RESERVED = 2000  # the first entries are AFLW2000, the test set
+# Model-labelled: repeats of AFLW2000's photos that are cropped too differently for `compare`. They
+# come from an exhaustive search against AFLW2000's whole images, which tests/data repeats.
+_ALSO_RESERVED = ("image12988", "image16742", "image67999", "image68025", "image69252")
 _FEWEST_POINTS = 6  # fewer fix a pose too loosely to serve as its label
 _MOST_DISAGREEMENT = 30  # degrees of yaw
 
@@ -31,14 +37,15 @@ def load() -> Faces:
 def marked() -> Marked:
     """The same faces before Eq. 7."""
     rows, paths = present()
-    appearance = compare(paths)
-    points = np.load(find("aflw", "test.configs/AFLW_GT_pts21.npy")[0])[rows].mT.astype(float)
+    clicks = np.load(find("aflw", "test.configs/AFLW_GT_pts21.npy")[0])[rows].mT.astype(float)
     regions = np.load(find("aflw", "test.configs/AFLW_GT_crop_roi_box.npy")[0])[rows].astype(float)
-    points[points[..., 0] == -1] = np.nan
-    zoom = appearance["sizes"] / (regions[:, 2:] - regions[:, :2])
-    points = (points - regions[:, None, :2]) * zoom[:, None]
+    clicks[clicks[..., 0] == -1] = np.nan
+    shares = (clicks - regions[:, None, :2]) / (regions[:, None, 2:] - regions[:, None, :2])
+    appearance = compare(paths, shares)
+    points = shares * appearance["sizes"][:, None]
     ids, first = np.array([path.stem for path in paths]), appearance["first"]
     keep = (rows[first] >= RESERVED) & (np.isfinite(points[..., 0]).sum(axis=1) >= _FEWEST_POINTS)
+    keep &= ~np.isin(first, first[np.isin(ids, _ALSO_RESERVED)])
     if not keep.any():
         raise HeadposeError(
             "This copy of AFLW has only AFLW2000's faces, which are kept for testing. "
@@ -61,17 +68,24 @@ def _names() -> list[str]:
     return [Path(line).stem for line in lines]
 
 
-def compare(paths: list[Path]) -> Arrays:
-    """Each image's size, and the first image that shows the same photo."""
+def compare(paths: list[Path], shares: np.ndarray) -> Arrays:
+    """Each image's size, and the first image that shows the same photo.
+
+    ``shares`` are the landmarks as shares of the image. The publisher often cropped two copies of
+    a photo differently, so we also compare crops around a rough fit to those.
+    """
 
     def compute() -> Arrays:
-        sizes, thumbnails = [], []
-        for path in paths:
-            with Image.open(path) as image:
-                sizes.append(image.size)
-                small = image.convert("L").resize((twins.SIZE,) * 2, Image.Resampling.BOX)
-            thumbnails.append(np.asarray(small))
-        return {"sizes": np.array(sizes), "first": twins.group_twins(np.array(thumbnails))}
+        # The rigid model with no learned offsets, since those are learned from our result.
+        fit = fit_pose(anchored(face_model().truncated(0), "aflw21"), shares, iterations=2)
+        boxes = bounding_boxes(project(face_model().truncated(0), fit.pose))
+        sizes, whole, aligned = [], [], []
+        for image, box in zip(map(read_image, paths), boxes, strict=True):
+            sizes.append(size := image.shape[1::-1])
+            whole.append(crop(image, [0, 0, *size], CropSettings(twins.SIZE)))
+            aligned.append(crop(image, box * np.tile(size, 2), CropSettings(twins.SIZE, 1.35)))
+        first = twins.group_twins(np.array(whole), np.array(aligned))
+        return {"sizes": np.array(sizes), "first": first}
 
     inputs = [f"{path.name} {path.stat().st_size}" for path in paths]
-    return cached("aflw-twins", [*inputs, np.array(twins.THRESHOLD)], compute)
+    return cached("aflw-twins", [*inputs, shares, np.array(twins.THRESHOLD)], compute)

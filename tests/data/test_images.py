@@ -1,0 +1,79 @@
+import struct
+import zlib
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import headpose_lib
+from headpose_lib import HeadposeError
+from headpose_lib.data import read_image, sample_photos
+
+PHOTO = sample_photos()[0]
+PICTURE, BOX = Image.fromarray(PHOTO.image(0)), PHOTO.boxes[0]
+
+
+def sideways(path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    PICTURE.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif)
+
+
+def sixteen_bits(path):
+    Image.fromarray(np.asarray(PICTURE.convert("L")).astype(np.uint16) * 257).save(path)
+
+
+def heic(path):
+    pytest.importorskip("pillow_heif").from_pillow(PICTURE).save(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "tolerance"),
+    [
+        *((f"a.{suffix}", PICTURE.save, 1.5) for suffix in ("jpg", "png", "webp", "tiff", "bmp")),
+        ("a.heic", heic, 1.5),
+        ("rgba.png", PICTURE.convert("RGBA").save, 1.5),
+        ("cmyk.jpg", PICTURE.convert("CMYK").save, 1.5),
+        *((f"sideways.{suffix}", sideways, 1.5) for suffix in ("jpg", "png", "tiff", "webp")),
+        ("grey.png", PICTURE.convert("L").save, 4),
+        ("palette.png", PICTURE.convert("P").save, 4),
+        ("deep.png", sixteen_bits, 4),
+        ("deep.tiff", sixteen_bits, 4),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_every_file_form_gives_the_same_pose(tmp_path, name, write, tolerance):
+    write(tmp_path / name)
+    found, expected = (headpose_lib.estimate(p, BOX).angles for p in (tmp_path / name, PICTURE))
+    assert np.abs(found - expected).max() <= tolerance
+
+
+def test_arrays_of_bytes_and_floats_are_the_same_picture():
+    pixels = PHOTO.image(0)
+    for form in (pixels / 255, pixels.astype(int), pixels.astype(np.uint16) * 257):
+        assert np.array_equal(read_image(form), pixels)
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (np.full((9, 9), 200.0), "from 0 to 1"),
+        (np.full((9, 9), np.nan), "from 0 to 1"),
+        (np.zeros((3, 9, 9)), "height, width"),
+        (np.zeros((0, 0)), "height, width"),
+    ],
+)
+def test_an_array_that_is_no_image_is_refused(array, message):
+    with pytest.raises(HeadposeError, match=message):
+        read_image(array)
+
+
+@pytest.mark.parametrize("side", [12_500, 40_000])
+def test_a_huge_image_is_refused_from_its_header(tmp_path, side):
+    PICTURE.save(path := tmp_path / "huge.png")
+    content = bytearray(path.read_bytes())
+    content[16:24] = struct.pack(">II", side, side)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    path.write_bytes(content)
+    with pytest.raises(HeadposeError, match="150 megapixels"):
+        read_image(path)

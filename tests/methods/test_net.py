@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from headpose_lib.data import degrade
+from headpose_lib.geometry import geodesic_error, to_rotation
+from headpose_lib.methods.net import Net, PoseDistribution
+
+
+def belief(angles, spread):
+    return PoseDistribution(
+        to_rotation([angles]).as_matrix(), np.radians([spread]), None, None, None
+    )
+
+
+def test_the_summary_agrees_with_many_samples():
+    one = belief([10, 30, -5], [2, 1, 0.5])
+    (angles,), (expected_error,) = one.summary()
+    assert np.allclose(angles, [10, 30, -5], atol=0.1)
+    assert np.allclose(
+        expected_error, np.abs(one.sample(5000)[:, 0] - angles).mean(axis=0), rtol=0.2
+    )
+
+
+def test_near_the_profile_pitch_and_roll_become_unsure_but_the_pose_stays():
+    (angles,), (expected_error,) = belief([10, 86, 5], [1, 1, 1]).summary()
+    assert expected_error[0] > 5 * expected_error[1] and geodesic_error(angles, [10, 86, 5]) < 2
+
+
+def test_intervals_widen_as_the_face_gets_worse(held_out):
+    steps = held_out, degrade(held_out, 10), degrade(held_out, 10, noise=25)
+    sharp, small, noisy = (Net.load().predict(faces).intervals.mean() for faces in steps)
+    assert sharp < small < noisy
+
+
+def test_faces_are_told_from_blanks_and_noise(held_out):
+    net, rng = Net.load(), np.random.default_rng(0)
+    assert net.predict(degrade(held_out, 12)).is_face.all()
+    blanks = [np.full((32, 32, 3), value, np.uint8) for value in (0, 128, 255)]
+    assert not net.predict_crops(
+        np.array([*blanks, *rng.integers(0, 256, (9, 32, 32, 3), np.uint8)])
+    ).is_face.any()
+
+
+@pytest.mark.real("aflw2000")
+@pytest.mark.parametrize("size", [30, 10])
+def test_intervals_hold_on_real_faces(size):
+    from headpose_lib.data import load
+    from headpose_lib.evaluation.scoring import score
+
+    assert 0.85 <= score(Net.load(), load("aflw2000"), size).coverage.mean() <= 0.95

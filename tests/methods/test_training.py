@@ -1,0 +1,96 @@
+"""The code that needs PyTorch."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+torch = pytest.importorskip("torch")
+
+from headpose_lib import HeadposeError  # noqa: E402
+from headpose_lib.data.scenes import Scenes  # noqa: E402
+from headpose_lib.evaluation.scoring import mean_error  # noqa: E402
+from headpose_lib.geometry import SCHEMES, face_model, fit_pose  # noqa: E402
+from headpose_lib.methods import net  # noqa: E402
+from headpose_lib.methods.tcdcn import TCDCN  # noqa: E402
+from headpose_lib.methods.training import pose_network, pose_training  # noqa: E402
+from headpose_lib.storage import SHIPPED  # noqa: E402
+
+
+def test_tcdcn_learns_stops_its_tasks_and_reloads(train, held_out, tmp_path):
+    method = TCDCN.fit(train, epochs=10, patience=1)
+    assert mean_error(method, held_out) < 0.6 * np.abs(held_out.angles).mean()
+    assert method.stopped and all(1 < epoch <= 10 for epoch in method.stopped.values())
+    method.save(tmp_path / "model")
+    assert mean_error(TCDCN.load(tmp_path / "model"), held_out) == mean_error(method, held_out)
+
+
+def test_the_shipped_export_agrees_with_the_network_in_the_same_file(held_out):
+    shipped = net.Net.load()
+    crops, network = (
+        shipped.crops(held_out),
+        pose_training.new_network(shipped.settings.widths, 0, shipped.weights),
+    )
+    with torch.no_grad():
+        exact = network.eval()(torch.from_numpy(crops))
+    found = shipped.infer(crops)
+    apart = (
+        Rotation.from_matrix(found.rotation) * Rotation.from_matrix(exact.rotation.numpy()).inv()
+    )
+    assert np.degrees(apart.magnitude()).mean() < 0.7
+    assert np.abs(found.landmarks - exact.landmarks.numpy()).mean() < 0.005
+
+
+def test_its_landmarks_are_the_deformable_model_in_its_pose(held_out):
+    shipped = net.Net.load()
+    crops = shipped.crops(held_out)
+    found, mirrored = shipped.infer(crops), shipped.infer(crops[:, :, ::-1].copy())
+    assert np.allclose(
+        fit_pose(face_model(), found.landmarks, noise=1e-5).pose.rotation, found.rotation, atol=5e-3
+    )
+    assert np.allclose(
+        mirrored.landmarks[:, SCHEMES["ibug68"].mirror] * [-1, 1], found.landmarks, atol=5e-3
+    )
+
+
+@pytest.mark.parametrize("name", ["net", "tcdcn"])
+def test_exports_hold_no_paths(name):
+    with np.load(SHIPPED / f"{name}.npz") as file:
+        assert (
+            b"site-packages" not in file["onnx"].tobytes()
+            and b"headpose_lib" not in file["onnx"].tobytes()
+        )
+
+
+def test_the_turn_between_rotations_matches_scipy():
+    a, b = Rotation.random(20, 0), Rotation.random(20, 1)
+    found = pose_network.turn_between(torch.tensor(a.as_matrix()), torch.tensor(b.as_matrix()))
+    assert np.allclose(found, (b * a.inv()).as_rotvec(), atol=1e-4)
+
+
+def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path, monkeypatch):
+    monkeypatch.setattr(pose_training, "_CHECKPOINT_EVERY", 3)
+    scenes, settings = Scenes(train[:20], net.CROP), net.NetSettings(8, 8, 0.05, 0.1, (8, 8, 8))
+
+    def run(checkpoint, settings=settings):
+        network = pose_training.new_network(settings.widths, 0)
+        return pose_training.train(network, scenes, settings, 0, checkpoint)
+
+    unbroken, batch, calls = run(None), scenes.batch, iter(range(5))
+    with monkeypatch.context() as patched, pytest.raises(StopIteration):
+        patched.setattr(scenes, "batch", lambda *arguments: (next(calls), batch(*arguments))[1])
+        run(tmp_path / "saved.pt")
+    assert np.allclose(run(tmp_path / "saved.pt"), unbroken, rtol=1e-5)
+    with pytest.raises(HeadposeError, match="other settings"):
+        run(tmp_path / "saved.pt", replace(settings, steps=9))
+
+
+def test_fine_tuning_learns_another_convention_without_roll_labels(train, held_out, monkeypatch):
+    monkeypatch.setattr(net, "_CALIBRATION_SCENES", 300)
+    shifted, test = (
+        replace(f, angles=f.angles + np.array([12, 0, np.nan]))
+        for f in (train.within(45), held_out.within(45))
+    )
+    tuned = net.Net.fit(shifted, steps=120, batch=24, rate=0.001)
+    assert mean_error(tuned, test) < 0.75 * mean_error(net.Net.load(), test)
