@@ -1,5 +1,6 @@
 """Many images and boxes, streamed through a method in constant memory."""
 
+import os
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from headpose_lib.app.drawing import save_drawing
+from headpose_lib.app.drawing import is_drawing, save_drawing
 from headpose_lib.app.poses import Cut, Poses, answer, cut, cut_detected
 from headpose_lib.data.images import SUFFIXES_ALL, read_image
 from headpose_lib.data.table import BOX, Table
@@ -44,14 +45,19 @@ def jobs_in_table(table: Table) -> Iterator[Job]:
 
 
 def jobs_in_paths(
-    paths: Iterable[Path], box: np.ndarray | None, whole: bool, skip: Path | None = None
+    paths: Iterable[Path], box: np.ndarray | None, whole: bool, drawings: Path | None = None
 ) -> Iterator[Job]:
-    """A job for each file, and for each image in or below each folder, except in ``skip``."""
+    """A job for each file, and for each image in or below each folder."""
     for path in paths:
-        files = _images_in(path, skip and skip.resolve()) if path.is_dir() else [path]
-        if not files:
-            yield Job(str(path), path, error=HeadposeError(f"The folder {path} has no images."))
+        if not path.is_dir():
+            yield Job(str(path), path, box, whole)
+            continue
+        problems: list[OSError] = []
+        files = [file for file in _images_in(path, problems) if not is_drawing(file, drawings)]
         yield from (Job(str(file), file, box, whole) for file in files)
+        causes = [f"The folder {p.filename} cannot be read: {p.strerror}." for p in problems]
+        for cause in causes or ([] if files else [f"The folder {path} has no images."]):
+            yield Job(str(path), None, error=HeadposeError(cause))
 
 
 def run(
@@ -99,14 +105,13 @@ def _cuts(method: Method, job: Job, image: np.ndarray | HeadposeError) -> list[C
     return cut_detected(method, image) if job.box is None else [cut(method, image, job.box)]
 
 
-def _images_in(folder: Path, skip: Path | None) -> list[Path]:
+def _images_in(top: Path, problems: list[OSError]) -> Iterator[Path]:
     """Hidden files are passed over: macOS leaves ``._photo.jpg`` beside each photo."""
-    found = []
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
-        if not path.is_dir():
-            found += [path] if path.suffix.lower() in SUFFIXES_ALL else []
-        elif not path.is_symlink() and path.resolve() != skip:
-            found += _images_in(path, skip)
-    return found
+    seen = set()
+    for folder, inner, files in os.walk(top, onerror=problems.append, followlinks=True):
+        if (real := Path(folder).resolve()) in seen:  # a link can lead in a circle
+            inner[:], files[:] = [], []
+        seen.add(real)
+        inner[:] = sorted(name for name in inner if not name.startswith("."))
+        paths = (Path(folder, name) for name in sorted(files) if not name.startswith("."))
+        yield from (path for path in paths if path.suffix.lower() in SUFFIXES_ALL)

@@ -70,7 +70,7 @@ def estimate(
     from headpose_lib.methods import load_method
 
     estimator, table = load_method(method, model), Table(boxes) if boxes else None
-    listed = list(batch.jobs_in_paths(paths, np.array(box) if box else None, crop, skip=draw))
+    listed = list(batch.jobs_in_paths(paths, np.array(box) if box else None, crop, draw))
 
     def jobs() -> Iterator[batch.Job]:
         return iter(listed) if table is None else batch.jobs_in_table(table)

@@ -1,5 +1,6 @@
 """Draw boxes, axes and angles on a photo, so that they can be read on tiny faces too."""
 
+import re
 from itertools import count
 from pathlib import Path
 
@@ -38,6 +39,12 @@ def draw(image: np.ndarray, poses: Poses) -> Image.Image:
         y = np.clip(box[3] + 2, 0, max(0, size[1] - font.getbbox(label)[3] - 3))
         pen.text((x, y), label, "white", font, stroke_width=2, stroke_fill="black")
     return picture
+
+
+def is_drawing(path: Path, folder: Path | None) -> bool:
+    """Is this a file that `save_drawing` wrote to that folder?"""
+    named_so = re.search(r"-pose(-\d+)?\.png$", path.name)
+    return bool(folder and named_so and path.parent.resolve() == folder.resolve())
 
 
 def save_drawing(image: np.ndarray, poses: Poses, folder: Path, source: Path) -> Path:

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from headpose_lib.data import SETS, Faces, hold_out, join, load
 from headpose_lib.data.labels import in_scheme
+from headpose_lib.data.sets.labelled import given_splits
+from headpose_lib.data.splits import SPLITS
 from headpose_lib.data.table import Table
 from headpose_lib.errors import HeadposeError
 from headpose_lib.evaluation.label_checks import label_faults
@@ -42,10 +46,6 @@ def train(
         raise HeadposeError("Only net can be fine-tuned from a model file, and not from scratch.")
     before = load_method(method, start)
     faces, validation = _split(datasets, kind, seed)
-    if faults := label_faults(
-        load_method().predict(sample := faces.take(1000)).angles, sample.angles
-    ):
-        raise HeadposeError(" ".join(faults) + " Mend the labels, then train again.")
     if method in ("net", "patch"):
         changes["validation"] = validation
     if start:
@@ -55,23 +55,42 @@ def train(
 
 
 def _split(datasets: Sequence[str | Path], kind: type[Method], seed: int) -> tuple[Faces, Faces]:
-    """A named set has its own splits. The tables are pooled, since they may share people."""
-    pairs = [[load(name, s) for s in ("train", "validation")] for name in datasets if name in SETS]
-    tables = []
-    for path in (Path(name) for name in datasets if name not in SETS):
-        if path.is_file() and "split" in Table(path).columns:
-            pairs.append([load(path, "train"), load(path, "validation")])
+    """The faces to learn from and to report on. Tables may share people, so they split as one."""
+    parts: dict[str | None, list[Faces]] = {split: [] for split in (*SPLITS, None)}
+    for name in datasets:
+        if name in SETS:
+            found = {split: load(name, split) for split in SPLITS[:2]}
         else:
-            tables.append(load(path))
-    parts = [*(pair[0] for pair in pairs), *tables]
-    scheme = next((part.scheme for part in parts if part.has_landmarks.any()), parts[0].scheme)
+            found = _checked_table(Path(name))
+        for split, part in found.items():
+            parts[split].append(part)
+    learnable = [*parts["train"], *parts[None]]
+    scheme = next((part.scheme for part in learnable if part.has_landmarks.any()), "ibug68")
 
-    def pooled(sets: Sequence[Faces]) -> Faces:
-        return kind.usable(join([in_scheme(part, scheme) for part in sets]))
+    def pooled(sets: list[Faces]) -> Faces:
+        return join([in_scheme(part, scheme) for part in sets])
 
-    if tables:
-        pairs.append(list(hold_out(pooled(tables), 0.2, seed)))
-    return pooled([pair[0] for pair in pairs]), pooled([pair[1] for pair in pairs])
+    if not learnable:
+        raise HeadposeError("No row has the split train, so there is nothing to learn from.")
+    reserved = [group for part in parts["validation"] + parts["test"] for group in part.groups]
+    faces = pooled(learnable)
+    faces = kind.usable(faces[~np.isin(faces.groups, reserved)])
+    held = parts["validation"]
+    own = np.isin(faces.ids, [name for part in parts[None] for name in part.ids])
+    if own.any() or not held:
+        held = [*held, hold_out(faces[own] if own.any() else faces, 0.2, seed)[1]]
+    validation = pooled(held)
+    return faces[~np.isin(faces.groups, validation.groups)], validation
+
+
+def _checked_table(path: Path) -> dict[Any, Faces]:
+    """A table's faces by the split that it gives them, or under None, if its labels look right."""
+    faces = load(path)
+    sample = faces.take(1000)
+    if faults := label_faults(load_method().predict(sample).angles, sample.angles):
+        raise HeadposeError(f"{path}: {' '.join(faults)} Mend the labels, then train again.")
+    splits = given_splits(list(Table(path)), faces.groups)
+    return {None: faces} if splits is None else {s: faces[splits == s] for s in np.unique(splits)}
 
 
 def check_model_output(output: Path, start: Path | None) -> None:

@@ -3,6 +3,7 @@
 import csv
 import math
 import os
+import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
@@ -20,7 +21,7 @@ class Report:
 
     def __init__(self, stream: IO[str], path: Path | None = None) -> None:
         self._stream, self._writer = stream, csv.writer(stream, lineterminator="\n")
-        self._folder = path and path.resolve().parent
+        self._folder = path and path.parent.resolve()
         self._writer.writerow(["image", *NUMBERS, "status", "message"])
 
     def write(self, jobs: list[Job], poses: Poses) -> None:
@@ -47,13 +48,15 @@ class Report:
 
 
 def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
-    """Refuse an output file that would replace an input, or anybody's photo."""
-    if not output.exists():
+    """Refuse an output file that would replace an input, a photo, landmarks or a model."""
+    if not output.is_file():
         return
     if any(path and os.path.exists(path) and output.samefile(path) for path in inputs):  # noqa: PTH110
         raise HeadposeError(f"--output {output} is also an input. Choose another name.")
-    if output.suffix.lower() in SUFFIXES_ALL:
-        raise HeadposeError(f"--output {output} would replace an image. Choose another name.")
+    if output.suffix.lower() in (*SUFFIXES_ALL, ".npz", ".pts") or zipfile.is_zipfile(output):
+        raise HeadposeError(
+            f"--output {output} would replace a file that is no table. Choose another name."
+        )
 
 
 def _as_text(text: str, guard: str) -> str:

@@ -39,7 +39,8 @@ def load(
     if dataset == "synthetic":
         from headpose_lib.data.synthetic import synthetic_faces
 
-        return synthetic_faces(count or 1000, split or "train", seed, min(yaw or 90, 90))
+        limit = 90 if yaw is None else np.clip(yaw, 1e-9, 90)
+        return synthetic_faces(1000 if count is None else count, split or "train", seed, limit)
     if dataset in REAL_SETS:
         faces = _published(str(dataset), split)
     elif Path(dataset).is_file():

@@ -14,7 +14,8 @@ from headpose_lib.errors import HeadposeError
 
 def is_downloaded(name: str) -> bool:
     """Has the whole set been fetched? An imported copy may be partial, so it does not count."""
-    return (data_folder() / name / ".downloaded").exists()
+    folder = data_folder() / name
+    return (folder / ".downloaded").exists() and any(folder.glob("[!.]*"))
 
 
 def download(name: str, progress: bool = True, timeout: float = 30) -> int:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
@@ -52,8 +53,10 @@ class Faces:
         return read_image(source) if isinstance(source, Path) else source
 
     def images(self) -> Iterator[np.ndarray]:
-        """Each face's whole image in turn, read when it is needed."""
-        return map(self.image, range(len(self)))
+        """Each face's whole image in turn, read when it is needed, and once for a run of faces."""
+        for _, run in groupby(range(len(self)), lambda i: _identity(self.sources[i])):
+            indices = list(run)
+            yield from [self.image(indices[0])] * len(indices)
 
     @property
     def visible(self) -> np.ndarray:
@@ -99,6 +102,10 @@ class Faces:
             completed=edge + self.completed[:, order] * [-1, 1],
             points68=edge + self.points68[:, order68] * [-1, 1],
         )
+
+
+def _identity(source: Path | np.ndarray) -> Path | int:
+    return source if isinstance(source, Path) else id(source)
 
 
 def join(parts: Sequence[Faces]) -> Faces:

@@ -1,13 +1,15 @@
 """Pictures in whatever form they come, as RGB bytes the way a viewer shows them."""
 
 import importlib.util
+import io
+import os
 import warnings
 from functools import cache
 from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from headpose_lib.errors import HeadposeError
 
@@ -16,6 +18,11 @@ HEIC_SUFFIXES = (".heic", ".heif")
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".avif")
 SUFFIXES_ALL = SUFFIXES + HEIC_SUFFIXES
 
+_UPRIGHT = {
+    2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE", 6: "ROTATE_270",
+    7: "TRANSVERSE", 8: "ROTATE_90",
+}  # fmt: skip
+
 Picture = str | Path | IO[bytes] | Image.Image | np.ndarray
 
 
@@ -23,6 +30,11 @@ def read_image(picture: Picture) -> np.ndarray:
     """An (H, W, 3) array of bytes from a path, an open file, a PIL image or an array."""
     if isinstance(picture, np.ndarray):
         return _from_array(picture)
+    if not isinstance(picture, str | os.PathLike | Image.Image | io.IOBase):
+        raise HeadposeError(
+            "An image must be a path, an open file, a PIL image or a NumPy array, "
+            f"not {type(picture).__name__}."
+        )
     try:
         if isinstance(picture, Image.Image):
             return _from_pillow(picture)
@@ -32,7 +44,7 @@ def read_image(picture: Picture) -> np.ndarray:
             return _from_pillow(image)
     except HeadposeError:
         raise
-    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
+    except Exception as error:  # each of Pillow's decoders fails in its own way
         raise HeadposeError(_explain(picture, error)) from error
 
 
@@ -46,8 +58,12 @@ def _register_heic() -> bool:
 def _from_pillow(image: Image.Image) -> np.ndarray:
     if image.width * image.height > MAX_PIXELS:
         raise HeadposeError(_too_large(f"{image.width} × {image.height} pixels"))
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I"):  # 16-bit grey, which Pillow's own conversion turns white
+    image.load()
+    # Pillow's `exif_transpose` also rewrites the other tags, and fails on a mistyped one.
+    if turn := _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1)):
+        image = image.transpose(Image.Transpose[turn])
+    # 16-bit grey, which Pillow's own conversion turns white. Mode "I" may also hold mere bytes.
+    if image.mode.startswith("I;") or (image.mode == "I" and np.asarray(image).max() > 255):
         return _from_array(np.asarray(image).clip(0, 65535).astype(np.uint16))
     if image.mode == "F":
         return _from_array(np.asarray(image))

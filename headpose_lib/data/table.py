@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
+from bs4 import UnicodeDammit
 
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES
@@ -60,7 +60,7 @@ class Row:
         if text.lower() in _UNKNOWN:
             return np.nan
         decimal = _decimal_mark(text) or self.table.decimal
-        plain = "." in text and self.table.delimiter != ";"  # as every program writes fractions
+        plain = "." in text and self.table.delimiter == ","  # as every program writes fractions
         if not decimal and not plain and column in BOX and _MAYBE_THOUSANDS.fullmatch(text):
             raise self.error(
                 f"{column} is {cell!r}, which may be a fraction or over a thousand. "
@@ -105,9 +105,9 @@ class Table:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         try:
             for cells in reader:
-                # A quote that never closes swallows the later rows, with their boxes, into one cell.
+                # A quote that never closes swallows the later rows into one cell.
                 swallowed = (part for cell in cells for part in cell.splitlines()[1:])
-                if strict and any(part.count(delimiter) >= len(BOX) for part in swallowed):
+                if strict and any(_looks_like_a_row(part, delimiter) for part in swallowed):
                     raise csv.Error("a quote opens here and does not close")
                 yield line, [cell.strip() for cell in cells]
                 line = reader.line_num + 1
@@ -142,12 +142,13 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise HeadposeError(f"Cannot read {path}: {error.strerror}.") from error
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    if (
-        text := charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1).best()
-    ) is None:
-        raise HeadposeError(f"{path} is not a text file. Save it as CSV.")
-    return str(text)
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+
+
+def _looks_like_a_row(text: str, delimiter: str) -> bool:
+    return sum(bool(re.fullmatch(r"[-+\d.,\s]+", cell)) for cell in text.split(delimiter)) >= len(
+        BOX
+    )
 
 
 def _names(cells: list[str]) -> list[str]:

@@ -8,6 +8,7 @@ import filecmp
 import gzip
 import re
 import shutil
+import sys
 import tarfile
 import tempfile
 import zipfile
@@ -40,9 +41,10 @@ def install(paths: Iterable[Path], names: Iterable[str], overwrite: bool = False
     with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=folder) as temporary:
         staging = Path(temporary)
         for path in paths:
-            files = sorted(p for p in path.rglob("*") if p.is_file()) if path.is_dir() else [path]
-            for file in files:
-                _stage(file, names, staging)
+            if not path.is_dir():
+                _stage(path, names, staging)
+            for file in sorted(p for p in path.rglob("*") if p.is_file()):
+                _stage(file, names, staging, may_be_unrelated=True)
         staged = [p.relative_to(staging) for p in staging.rglob("*") if p.is_file()]
         for place in staged:
             old = folder / place
@@ -68,7 +70,7 @@ def place_of(member: str, names: Iterable[str]) -> Path | None:
     return None
 
 
-def _stage(file: Path, names: list[str], staging: Path) -> None:
+def _stage(file: Path, names: list[str], staging: Path, may_be_unrelated: bool = False) -> None:
     checksums = {remote.name: remote.checksum for name in names for remote in SOURCES[name].files}
     quiet = None if file.name.lower().endswith(ARCHIVES) else True
     try:
@@ -77,16 +79,28 @@ def _stage(file: Path, names: list[str], staging: Path) -> None:
                 continue
             if size > MAX_MEMBER_BYTES:
                 raise HeadposeError(f"{member} in {file} is over the limit of 2 GB for one file.")
+            may_be_unrelated = False
             _copy(opener(), staging / place)
             if checksum := checksums.get(place.name):
                 algorithm, expected = checksum.split(":")
                 if pooch.file_hash(staging / place, algorithm) != expected:
                     raise HeadposeError(f"{member} is damaged: its checksum is not the known one.")
-    except (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError) as error:
+    except (
+        zipfile.BadZipFile,
+        tarfile.TarError,
+        gzip.BadGzipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+    ) as error:
         with file.open("rb") as opened:
             page = opened.read(200).lstrip().startswith(b"<")
         cause = "is a web page, not an archive" if page else f"is cut off or damaged ({error})"
-        raise HeadposeError(f"{file} {cause}.") from error
+        if isinstance(error, RuntimeError):  # a password, or a compression that Python lacks
+            cause = f"cannot be opened ({error}). Unpack it, and give the folder"
+        if not may_be_unrelated or file.name in checksums:
+            raise HeadposeError(f"{file} {cause}.") from error
+        tqdm.write(f"Passing over {file}, which {cause}.", sys.stderr)
 
 
 def _members(file: Path) -> Iterator[Member]:
@@ -106,8 +120,14 @@ def _members(file: Path) -> Iterator[Member]:
 
 def _copy(source: IO[bytes], target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
+    earlier = pooch.file_hash(target) if target.exists() else None
     with source, target.open("wb") as file:
         shutil.copyfileobj(source, file)
+    if earlier and earlier != pooch.file_hash(target):
+        raise HeadposeError(
+            f"There are two different files {target.name}, and two copies of a set do not mix. "
+            "Nothing was changed. Give --from only one copy."
+        )
 
 
 def _move(source: str, target: str) -> None:

@@ -13,13 +13,10 @@ _FEWEST = 8  # faces, for a correlation to mean anything
 def label_faults(estimated: np.ndarray, labels: np.ndarray) -> list[str]:
     """A sentence for each sign of radians, an opposite sign, or swapped columns."""
     faults = []
-    known = np.isfinite(estimated) & np.isfinite(labels)
-    largest = np.abs(labels[known]).max(initial=0)
-    if (
-        0 < largest <= np.pi
-        and np.abs(estimated[known]).mean() > 5 * np.abs(labels[known]).mean() + 3
-    ):
-        faults.append(f"The labels look like radians: none exceeds {largest:.2f}. Use degrees.")
+    if tiny := [
+        a for a, e, label in zip(ANGLES, estimated.T, labels.T, strict=True) if _radians(e, label)
+    ]:
+        faults.append(f"The labels for {', '.join(tiny)} look like radians. Use degrees.")
     agreement = np.array([[_agreement(e, label) for label in labels.T] for e in estimated.T])
     for index, angle in enumerate(ANGLES):
         if agreement[index, index] < -0.6:
@@ -34,6 +31,17 @@ def label_faults(estimated: np.ndarray, labels: np.ndarray) -> list[str]:
         ):
             faults.append(f"The {ANGLES[a]} and {ANGLES[b]} labels seem to be swapped.")
     return faults
+
+
+def _radians(estimated: np.ndarray, labels: np.ndarray) -> bool:
+    """Labels within 2π that follow the estimates, which vary many times as much."""
+    known = np.isfinite(estimated + labels)
+    if not abs(_agreement(estimated, labels)) > 0.5:
+        return False
+    return (
+        np.abs(labels[known]).max() <= 2 * np.pi
+        and estimated[known].std() > 10 * labels[known].std()
+    )
 
 
 def _agreement(estimated: np.ndarray, labels: np.ndarray) -> float:

@@ -1,6 +1,6 @@
 """Score one method on one set of faces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -117,8 +117,13 @@ def score(method: Method, faces: Faces, size: float | None = None) -> Score:
     if not len(usable):
         wanted = "yaw within ±90°" if only_yaw else "pitch, yaw, roll or landmarks"
         raise HeadposeError(f"No face in {faces.name} has {wanted} to score against.")
-    batches = (degrade(usable[i : i + BATCH], size) for i in range(0, len(usable), BATCH))
-    prediction = Prediction.join([method.predict(batch) for batch in batches])
+    parts = []
+    for start in range(0, len(usable), BATCH):
+        batch = usable[start : start + BATCH]
+        # One face at a time, since a shrunken photo with a small face in it is still large.
+        pieces = [batch] if size is None else (degrade(batch[i], size) for i in range(len(batch)))
+        parts.append(method.predict_crops(np.concatenate([method.crops(p) for p in pieces])))
+    prediction = replace(Prediction.join(parts), landmarks=None)
     return Score(method.name, usable, prediction, len(faces) - len(usable))
 
 

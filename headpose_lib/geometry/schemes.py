@@ -44,6 +44,15 @@ class Scheme:
         """The (D, 68) matrix that takes the 68 points to this scheme's anchors."""
         return np.array([np.bincount(a, minlength=68) / len(a) for a in self.anchors])
 
+    @cached_property
+    def on_outline(self) -> np.ndarray:
+        """Which points lie on the jaw or the ears."""
+        return np.array([max(anchor) <= 16 for anchor in self.anchors])
+
+    def nearest_to(self, points68: list[int]) -> np.ndarray:
+        """This scheme's points that stand for some of the 68."""
+        return self.from_68[:, points68].argmax(axis=0)
+
     def interocular(self, points: np.ndarray) -> np.ndarray:
         """The distance between the eyes' centres in (..., D, 2) points."""
         a, b, c, d = (points[..., corner, :] for corner in self.eye_corners)

@@ -103,10 +103,10 @@ class Method(ABC):
         known = dict(zip(ANGLES, np.isfinite(faces.angles).T, strict=True))
         known["landmarks"] = faces.has_landmarks
         usable = faces[np.all([known[label] for label in cls.needs], axis=0)]
-        if len(usable) < 2:
+        if not len(usable):
             raise HeadposeError(
-                f"{cls.name} learns from {', '.join(cls.needs)}, and {len(usable)} of the "
-                f"{len(faces)} faces in {faces.name} have that. It needs at least 2."
+                f"{cls.name} learns from {', '.join(cls.needs)}, and none of the "
+                f"{len(faces)} faces in {faces.name} has that."
             )
         return usable
 

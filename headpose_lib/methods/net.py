@@ -13,18 +13,19 @@ from headpose_lib.data.scenes import Batch, Scenes
 from headpose_lib.data.splits import hold_out
 from headpose_lib.geometry import angle_errors, to_angles
 from headpose_lib.geometry.rotations import wrap
-from headpose_lib.methods.base import BATCH, Method, Prediction, choose
+from headpose_lib.methods.base import Method, Prediction, choose
 from headpose_lib.methods.runtime import Network
 from headpose_lib.storage import ModelFile
 
 CROP = CropSettings(32, 1.3, grey=False)
+_CHUNK = 32  # crops at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000
 _REFUSED_FACES = 0.005  # the share of damaged validation faces that may be called no-face
 
 # The network's error e, in units of its spread, has density ∝ exp(−‖e‖). These stand for it: an
-# icosahedron's 12 corners, at the lower and the upper quartile of ‖e‖.
+# icosahedron's 12 corners, at the mean of ‖e‖, which is 3.
 _CORNERS = [np.roll([0, a, b * 1.618], k) for k in range(3) for a in (-1, 1) for b in (-1, 1)]
-_TYPICAL_ERRORS = np.vstack([radius * np.array(_CORNERS) / 1.902 for radius in (1.73, 3.92)])
+_TYPICAL_ERRORS = 3 * np.array(_CORNERS) / np.linalg.norm(_CORNERS[0])
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class NetSettings:
 
 PRESETS = {
     "tuned": NetSettings(steps=800, batch=64, rate=0.0003, decay=0),  # fine-tunes a trained one
-    "scratch": NetSettings(steps=14_000, batch=256, rate=0.005, decay=0.1),
+    "scratch": NetSettings(steps=11_000, batch=256, rate=0.005, decay=0.1),
 }
 
 
@@ -131,7 +132,7 @@ class Net(Method):
 
     def infer(self, crops: np.ndarray) -> PoseDistribution:
         """The network's distribution for each crop."""
-        outputs = [self.network(crops[i : i + BATCH]) for i in range(0, len(crops), BATCH)]
+        outputs = [self.network(crops[i : i + _CHUNK]) for i in range(0, len(crops), _CHUNK)]
         return PoseDistribution(*map(np.concatenate, zip(*outputs, strict=True)))
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
@@ -139,7 +140,8 @@ class Net(Method):
         angles, expected_error = belief.summary()
         intervals = np.minimum(expected_error * self.widening, 180)
         # A picture of one flat colour has no face, whatever the network makes of it.
-        varied = (crops != crops[:, :1, :1]).any(axis=(1, 2, 3))
+        values = crops.reshape(len(crops), -1)
+        varied = (values[:, 3:] != values[:, :-3]).any(axis=1)
         is_face = varied & (belief.face_logit >= self.threshold)
         return Prediction(angles, intervals, belief.landmarks, is_face)
 

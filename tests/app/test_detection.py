@@ -16,8 +16,8 @@ def test_offline_the_cascade_serves_and_says_so_once(headpose, box):
     for name in ("photos/._wall.jpg", "photos/notes.txt"):
         Path(name).write_text("not a photo")
     result = headpose("estimate", "photos")
-    assert [row["status"] for row in result.rows] == ["ok", "no-face"] and result.exit_code == 0
-    found = [float(result.rows[0][corner]) for corner in ("x0", "y0", "x1", "y1")]
+    assert [row["status"] for row in result.rows] == ["no-face", "ok"] and result.exit_code == 0
+    found = [float(result.rows[1][corner]) for corner in ("x0", "y0", "x1", "y1")]
     assert np.allclose(found, np.array(box.split(","), float), atol=6)
     assert len(result.stderr.splitlines()) == 1 and "larger, frontal" in result.stderr
 

@@ -14,7 +14,7 @@ from headpose_lib.app import batch
 from headpose_lib.app.drawing import AXIS_COLOURS, draw
 from headpose_lib.data.synthetic import render_heads
 from headpose_lib.geometry import ANGLES
-from headpose_lib.methods import SHIPPED_METHODS
+from headpose_lib.methods import SHIPPED_METHODS, load_method
 
 HEADER = "image,x0,y0,x1,y1,pitch,yaw,roll,pitch_pm90,yaw_pm90,roll_pm90,status,message"
 COMMAND = [sys.executable, "-m", "headpose_lib", "estimate"]
@@ -90,10 +90,11 @@ def test_output_reads_back_from_elsewhere_and_formulas_stay_text(headpose, box):
         ]
 
 
-@pytest.mark.parametrize("output", ["faces.csv", "face.png", "link.csv", "other.png"])
+@pytest.mark.parametrize("output", ["faces.csv", "face.png", "link.csv", "other.png", "my.model"])
 def test_output_never_replaces_an_input_or_a_photo(headpose, box, output):
     Path("link.csv").hardlink_to(table(f"face.png,{box}"))
     Path("other.png").write_bytes(b"a photo")
+    load_method("sdm").save("my.model")
     before = Path(output).read_bytes()
     result = headpose("estimate", "--boxes", "faces.csv", "--output", output)
     assert result.exit_code == 1 and "Choose another name" in result.stderr
@@ -191,3 +192,12 @@ def test_estimating_imports_neither_jupyter_nor_torch(headpose, box):
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     assert not {"torch", "IPython", "ipywidgets", "papermill"} & set(loaded.stdout.split())
+
+
+def test_a_folder_search_follows_links_once_and_skips_only_its_own_drawings(headpose, box):
+    Path("photos/old").mkdir(parents=True)
+    Path("face.png").rename("photos/old/face.png")
+    Path("photos/loop").symlink_to("..")
+    for _ in range(2):
+        rows = headpose("estimate", "photos", "--box", box, "--draw", "photos/old").rows
+        assert [row["image"] for row in rows] == ["photos/old/face.png"]

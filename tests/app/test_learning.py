@@ -80,3 +80,24 @@ def test_a_trained_model_reads_back(headpose, labels):
 def test_training_refuses_before_it_starts(headpose, labels, change, output, message):
     result = headpose("train", saved(change(labels)), "--method", "sdm", "--output", output)
     assert result.exit_code == 1 and message in result.stderr and "%" not in result.stderr
+
+
+def test_one_bad_table_among_good_ones_is_named(headpose, labels):
+    labels.assign(yaw=np.radians(labels.yaw)).to_csv("radians.csv")
+    result = headpose("train", saved(labels), "radians.csv", "--method", "sdm", "--output", "model")
+    assert "radians.csv: The labels for yaw look like radians" in result.stderr
+
+
+def test_angles_from_0_to_360_are_the_same_angles(labels, held_out):
+    assert np.allclose(load(saved(labels.assign(yaw=labels.yaw % 360))).angles, held_out.angles)
+
+
+def test_nobody_held_out_in_one_table_is_learned_from_another(labels):
+    from headpose_lib.app.learning import train
+
+    splits = np.select([labels.subject < 2, labels.subject < 4], ["test", "validation"], "train")
+    labels.assign(split=splits)[:30].to_csv("split.csv")
+    result = train(["split.csv", saved(labels[30:])], "rbm-direct", hidden=5, epochs=1)
+    learned, held = set(result.faces.groups), set(result.after.faces.groups)
+    assert learned and {"2", "3"} <= held and not learned & (held | {"0", "1"})
+    assert not held & {"0", "1"}

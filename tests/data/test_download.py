@@ -131,3 +131,11 @@ def test_a_wrong_file_is_refused_with_its_cause(data, tmp_path):
     assert "checksum" in run("yunet", "--from", tmp_path).output
     assert "no files of muct" in run("muct", "--from", tmp_path).output
     assert not kept(data)
+
+
+def test_a_folder_may_hold_other_junk_but_not_two_copies(data, tmp_path):
+    (tmp_path / "a.zip").write_bytes(GOOD)
+    (tmp_path / "b.zip").write_bytes(zipped(dict.fromkeys(FILES, b"smaller")))
+    assert "do not mix" in run("--from", tmp_path).output and not kept(data)
+    (tmp_path / "b.zip").write_text("junk")
+    assert "Passing over" in run("--from", tmp_path).output and kept(data / "aflw2000") == FILES

@@ -3,7 +3,7 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import headpose_lib
 from headpose_lib import HeadposeError
@@ -77,3 +77,24 @@ def test_a_huge_image_is_refused_from_its_header(tmp_path, side):
     path.write_bytes(content)
     with pytest.raises(HeadposeError, match="150 megapixels"):
         read_image(path)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_every_orientation_is_what_pillow_shows(tmp_path, orientation):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    PICTURE.crop((0, 0, 40, 30)).save(path := tmp_path / "a.jpg", exif=exif)
+    with Image.open(path) as image:
+        assert np.array_equal(read_image(path), ImageOps.exif_transpose(image))
+
+
+def test_a_mistyped_tag_does_not_matter(tmp_path):
+    tags = struct.pack("<HHIHH", 0x0112, 3, 1, 6, 0) + struct.pack("<HHI4s", 282, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + tags + bytes(4)
+    PICTURE.crop((0, 0, 40, 30)).save(tmp_path / "a.jpg", exif=exif)
+    assert read_image(tmp_path / "a.jpg").shape == (40, 30, 3)
+
+
+def test_a_failed_imread_is_named():
+    with pytest.raises(HeadposeError, match="not NoneType"):
+        headpose_lib.estimate(None)

@@ -42,6 +42,7 @@ def test_every_way_of_saving_reads_the_same(tmp_path, form):
     ("content", "message"),
     [
         ("", "needs a header"),
+        ("image\tx0\ty0\tx1\ty1\na.png\t1.240\t2\t1.480\t4\n", "fraction or over a thousand"),
         ("image,x,y,w,h\n", "lacks x0, y0, x1, y1"),
         ("image,x0,y0,x1,y1,X0\n", "column x0 twice"),
         ("image;x0;y0;x1;y1\na.png;1,240;2;3;4\n", "Line 2.*fraction or over a thousand"),
@@ -50,9 +51,9 @@ def test_every_way_of_saving_reads_the_same(tmp_path, form):
         ("image,x0,y0,x1,y1\na.png,1_0,2,3,4\n", "not a number"),
         ('image,x0,y0,x1,y1\n"a.png,1,2,3,4\nb.png,1,2,3,4\n', "Line 2.*quote"),
         ('image,x0,y0,x1,y1,note\na.png,1,2,3,4,"oops\nb.png,1,2,3,4,\n', "Line 2.*quote"),
-        (np.random.default_rng(0).bytes(3000), "not a text file|needs a header"),
+        (np.random.default_rng(0).bytes(3000), "needs a header"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_cannot_be_read_names_its_line_and_cause(tmp_path, content, message):
     with pytest.raises(HeadposeError, match=message):
@@ -60,7 +61,8 @@ def test_what_cannot_be_read_names_its_line_and_cause(tmp_path, content, message
 
 
 def test_a_note_may_run_over_lines(tmp_path):
-    content = 'image,x0,y0,x1,y1,note\na.png,1,2,3,4,"blurred,\nand dark"\nb.png,1,2,3,4,\n'
+    note = '"seen:\nhat, scarf, glasses, beard, mask"'
+    content = f"image,x0,y0,x1,y1,note\na.png,1,2,3,4,{note}\nb.png,1,2,3,4,\n"
     assert [path.name for path, _ in read(tmp_path, content)] == ["a.png", "b.png"]
 
 
@@ -68,3 +70,8 @@ def test_a_table_over_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(module, "MAX_BYTES", 10)
     with pytest.raises(HeadposeError, match="over the limit"):
         read(tmp_path, CLEAN)
+
+
+@pytest.mark.parametrize("name", ["фото1.jpg", "2×2.jpg", "№5 €.jpg"])
+def test_short_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
+    assert read(tmp_path, f"image,x0,y0,x1,y1\n{name},1,2,3,4\n")[0][0].name == name

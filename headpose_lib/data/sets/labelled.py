@@ -15,6 +15,7 @@ from headpose_lib.data.table import BOX, Row, Table, read_text
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES, SCHEMES
 from headpose_lib.geometry.fitting import MIN_POINTS
+from headpose_lib.geometry.rotations import wrap
 
 _SCHEME_OF = {len(scheme.anchors): name for name, scheme in SCHEMES.items()}
 
@@ -40,6 +41,7 @@ def load(path: Path, split: str | None = None) -> Faces:
         except HeadposeError as error:
             raise row.error(str(error)) from error
 
+    angles = wrap(angles)
     counts = sorted({len(found) for found in points.values()}) or [68]
     if len(counts) > 1:
         raise HeadposeError(f"{path} mixes landmark files of {counts[0]} and {counts[1]} points.")
@@ -83,20 +85,25 @@ def _groups(rows: list[Row], images: list[Path]) -> np.ndarray:
     return np.array([name or str(image) for name, image in zip(subjects, images, strict=True)])
 
 
+def given_splits(rows: list[Row], groups: np.ndarray) -> np.ndarray | None:
+    """The table's ``split`` column, if it has one. No person may be in two splits."""
+    if "split" not in rows[0].cells:
+        return None
+    names, seen = [row.cells["split"].lower() for row in rows], dict[str, str]()
+    for row, name, group in zip(rows, names, groups, strict=True):
+        if name not in SPLITS:
+            raise row.error(f"split is {name!r}, not one of {', '.join(SPLITS)}.")
+        if seen.setdefault(group, name) != name:
+            raise row.error(f"{group} is in both {seen[group]} and {name}.")
+    return np.array(names)
+
+
 def _split(faces: Faces, rows: list[Row], split: str) -> Faces:
-    """By the table's ``split`` column if it has one, or else 70, 10 and 20% of the people."""
-    if "split" in rows[0].cells:
-        names, seen = [row.cells["split"].lower() for row in rows], dict[str, str]()
-        for row, name, group in zip(rows, names, faces.groups, strict=True):
-            if name not in SPLITS:
-                raise row.error(f"split is {name!r}, not one of {', '.join(SPLITS)}.")
-            if seen.setdefault(group, name) != name:
-                raise row.error(f"{group} is in both {seen[group]} and {name}.")
-        if split == "test" or "validation" in names:
-            return faces[np.array(names) == split]
-        rest = faces[np.array(names) == "train"]
-    else:
+    """As the table says, or else 70, 10 and 20% of the people."""
+    if (names := given_splits(rows, faces.groups)) is None:
         rest, test = hold_out(faces, 0.2)
-        if split == "test":
-            return test
-    return hold_out(rest, 0.125)[SPLITS.index(split)]
+    elif "validation" in names or "train" not in names:
+        return faces[names == split]
+    else:
+        rest, test = faces[names == "train"], faces[names == "test"]
+    return test if split == "test" else hold_out(rest, 0.125)[SPLITS.index(split)]

@@ -39,15 +39,15 @@ class _Batches(quantization.CalibrationDataReader):
 
 
 def _quantised(graph: onnx.ModelProto, crops: np.ndarray) -> onnx.ModelProto:
-    """Quantise from the first convolution to the ReLU after the last. Geometry stays in floats."""
+    """Quantise from the first convolution to the hidden layer's ReLU, and not the geometry."""
     nodes = graph.graph.node
-    convolutions = [index for index, node in enumerate(nodes) if node.op_type == "Conv"]
+    kinds = [node.op_type for node in nodes]
     with tempfile.TemporaryDirectory() as folder:
         quantization.quantize_static(
             graph,
             Path(folder, "small.onnx"),
             _Batches(crops),
-            nodes_to_quantize=[n.name for n in nodes[convolutions[0] : convolutions[-1] + 2]],
+            nodes_to_quantize=[n.name for n in nodes[kinds.index("Conv") : kinds.index("Gemm") + 2]],
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,  # 7-bit weights cannot overflow on a processor without VNNI
