@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from headpose_lib.evaluation.conditions import CONDITIONS
 from headpose_lib.evaluation.scoring import Score, score
 from headpose_lib.evaluation.trials import Trials, from_true_landmarks, summary
 from headpose_lib.geometry import ANGLES
-from headpose_lib.methods import SHIPPED_METHODS, load_method
+from headpose_lib.methods import SHIPPED_METHODS, load_method, method_class
 from headpose_lib.methods.net import Net
 from headpose_lib.storage import SHIPPED
 
@@ -53,32 +54,25 @@ def fit_errors(trials: Trials) -> pd.DataFrame:
 
 def benchmark(trials: Trials) -> pd.DataFrame:
     """Every method under every condition, on AFLW2000."""
-    faces, parts = load("aflw2000"), []
-    for name in SHIPPED_METHODS:
+
+    def rows(name: str) -> pd.DataFrame:
         method = load_method(name)
-
-        def rows() -> pd.DataFrame:
-            return pd.DataFrame(
-                {"condition": condition} | figures(score(method, _damaged(faces, condition)))  # noqa: B023
-                for condition in CONDITIONS
-            )
-
-        parts.append(
-            trials.table(
-                f"aflw2000-{name}", rows, np.fromfile(SHIPPED / f"{method.kind}.npz", np.uint8)
-            )
+        return pd.DataFrame(
+            {"condition": condition} | figures(score(method, _damaged(condition)))
+            for condition in CONDITIONS
         )
-    return pd.concat(parts)
+
+    files = {name: SHIPPED / f"{method_class(name).kind}.npz" for name in SHIPPED_METHODS}
+    return pd.concat(
+        trials.table(f"aflw2000-{name}", partial(rows, name), np.fromfile(file, np.uint8))
+        for name, file in files.items()
+    )
 
 
-_DAMAGED: dict[tuple[str, str], Faces] = {}
-
-
-def _damaged(faces: Faces, condition: str) -> Faces:
+@cache
+def _damaged(condition: str, dataset: str = "aflw2000", split: str = "test") -> Faces:
     """Shrinking takes longer than most methods, so each condition is made once."""
-    if (faces.name, condition) not in _DAMAGED:
-        _DAMAGED[faces.name, condition] = CONDITIONS[condition](faces)
-    return _DAMAGED[faces.name, condition]
+    return CONDITIONS[condition](load(dataset, split))
 
 
 def other_camera(table: Path) -> pd.DataFrame:
@@ -92,9 +86,9 @@ def other_camera(table: Path) -> pd.DataFrame:
 
 def reliability(trials: Trials) -> pd.DataFrame:
     """`net`'s angles in ten bins by interval: what it promised, and the 90% point of its errors."""
-    faces, rows = load("aflw2000"), []
+    rows = []
     for condition in ("30px", "10px", "20px-occluded"):
-        result = score(Net.load(), _damaged(faces, condition))
+        result = score(Net.load(), _damaged(condition))
         table = pd.DataFrame({"error": result.errors.ravel()})
         table["promised"] = np.array(result.prediction.intervals).ravel()
         for _, part in table.groupby(pd.qcut(table.promised, 10), observed=True):
@@ -113,7 +107,7 @@ def subgroups(trials: Trials) -> pd.DataFrame:
 
 
 def _subgroups() -> Iterator[tuple[str, str, Faces]]:
-    faces = _damaged(load("aflw2000"), "20px")
+    faces = _damaged("20px")
     for index, edges in ((1, (0, 15, 30, 45, 60, 75, 100)), (0, (0, 15, 30, 100))):
         band = np.digitize(np.abs(faces.angles[:, index]), edges) - 1
         for i in range(len(edges) - 1):
@@ -181,6 +175,6 @@ def damage_ablation(trials: Trials) -> pd.DataFrame:
             "20px-jpeg",
             "20px-loose-box",
         ):
-            result = score(Net.load(path), _damaged(validation, condition))
+            result = score(Net.load(path), _damaged(condition, "aflw", "validation"))
             rows.append({"left_out": kind, "condition": condition} | figures(result))
     return pd.DataFrame(rows)

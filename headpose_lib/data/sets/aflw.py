@@ -18,6 +18,8 @@ RESERVED = 2000  # the first entries are AFLW2000, the test set
 # Model-labelled: repeats of AFLW2000's photos that are cropped too differently for `compare`. They
 # come from an exhaustive search against AFLW2000's whole images, which tests/data repeats.
 _ALSO_RESERVED = ("image12988", "image16742", "image67999", "image68025", "image69252")
+# Found in the same way: test faces that repeat a training photo.
+_ALSO_REPEATED = ("image31467", "image67540")
 _FEWEST_POINTS = 6  # fewer fix a pose too loosely to serve as its label
 _MOST_DISAGREEMENT = 30  # degrees of yaw
 
@@ -31,7 +33,7 @@ def load() -> Faces:
     yaws = np.load(find("aflw", "test.configs/AFLW_GT_crop_yaws.npy")[0])
     published = dict(zip(_names(), yaws, strict=True))
     disagreement = np.abs(faces.angles[:, 1] - [published[name] for name in faces.ids])
-    return faces[disagreement <= _MOST_DISAGREEMENT]
+    return faces[(disagreement <= _MOST_DISAGREEMENT) & ~np.isin(faces.ids, _ALSO_REPEATED)]
 
 
 def marked() -> Marked:

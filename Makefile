@@ -1,0 +1,58 @@
+PYTHON ?= python3
+VENV ?= .venv
+DATASET ?= synthetic
+SEED ?= 0
+
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: course test lab install install-train notebooks results models benchmark browser-test mutation-test
+
+course: install
+	$(BIN)/python scripts/run_course.py --dataset "$(DATASET)" --seed $(SEED) $(ONLY)
+
+test: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q
+	HEADPOSE_OFFLINE=1 $(BIN)/pytest -q --nbval --nbval-current-env notebooks
+
+lab: install
+	$(BIN)/jupyter lab notebooks/00_first_pose.ipynb --ServerApp.root_dir=. --allow-root
+
+install: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or newer is needed. Try: make PYTHON=python3.12')"
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --editable ".[test]"
+	touch $@
+
+install-train: $(VENV)/installed-train
+
+$(VENV)/installed-train: $(VENV)/installed
+	$(BIN)/python -m pip install --editable ".[train]" $(TORCH)
+	touch $@
+
+# Run the notebooks and store their outputs in notebooks/.
+notebooks: install
+	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/run_course.py --store $(ONLY)
+
+results: install-train
+	$(BIN)/python scripts/run_results.py $(ONLY)
+	$(BIN)/python scripts/write_figures.py
+
+models: install-train
+	$(BIN)/python scripts/train_models.py $(ONLY)
+
+benchmark: install
+	$(BIN)/python scripts/benchmark.py $(if $(PEER),--peer "$(PEER)")
+	$(BIN)/python scripts/write_figures.py
+
+browser-test: install
+	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/drive_widgets.py $(ONLY)
+
+mutation-test: install
+	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/break_equations.py

@@ -1,0 +1,1 @@
+"""The checks behind the exercises. A student need not read these, and learns more without."""

@@ -1,0 +1,136 @@
+"""One figure style, and the few kinds of picture that the notebooks draw again and again."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike
+
+from headpose_lib.data import Faces
+from headpose_lib.data.cropping import box_centres, box_sizes
+from headpose_lib.geometry import projected_axes
+
+# The Okabe-Ito colours, which colour-blind readers can tell apart, and grey.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#888888")
+_AXES = ("#ff4b3e", "#22dd66", "#33aaff")
+# The 68 points as strokes: jaw, brows, nose, eyes, lips.
+_STROKES = (
+    range(17), range(17, 22), range(22, 27), range(27, 31), range(31, 36),
+    [*range(36, 42), 36], [*range(42, 48), 42], [*range(48, 60), 48],
+)  # fmt: skip
+
+
+def use_style() -> None:
+    """Figures on solid white, so that they read the same in a light or a dark theme."""
+    style: dict[Any, Any] = {
+        "figure.facecolor": "white",
+        "figure.figsize": (6.4, 3.2),
+        "figure.dpi": 90,
+        "figure.constrained_layout.use": True,
+        "font.size": 10,
+        "axes.titlesize": 10,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.prop_cycle": cycler(color=COLOURS),
+        "legend.frameon": False,
+        "legend.fontsize": 9,
+    }
+    plt.rcParams.update(style)
+    np.set_printoptions(precision=2, suppress=True)
+
+
+def panels(
+    columns: int, rows: int = 1, size: float = 1.6, height: float | None = None, **options: Any
+) -> np.ndarray:
+    """A new figure's axes as a flat array. Each is ``size`` inches wide."""
+    inches = columns * size, rows * (height or size + 0.25)
+    return plt.subplots(rows, columns, figsize=inches, squeeze=False, **options)[1].ravel()
+
+
+def show(axes: Axes, image: np.ndarray, title: str = "", margin: float | None = None) -> None:
+    """An image in pixel coordinates or, given its crop's ``margin``, in face units.
+
+    A grey image is stretched to full contrast.
+    """
+    height, width = image.shape[:2]
+    half = (margin or 0) / 2
+    extent = (-half, half, half, -half) if margin else (0, width, height, 0)
+    axes.imshow(image, "gray", extent=extent)
+    axes.set(title=title, xlim=extent[:2], ylim=extent[2:])
+    axes.set_axis_off()
+
+
+def draw_points(
+    axes: Axes, points: np.ndarray, colour: str = "#00e5ff", size: float = 3, alpha: float = 1
+) -> None:
+    """(..., 2) points as dots."""
+    axes.plot(*np.reshape(points, (-1, 2)).T, "o", color=colour, ms=size, mew=0, alpha=alpha)
+
+
+def draw_wireframe(
+    axes: Axes, points: np.ndarray, colour: str = COLOURS[0], title: str = ""
+) -> None:
+    """(68, 2) points in face units, joined into a line drawing."""
+    for stroke in _STROKES:
+        axes.plot(*points[list(stroke)].T, ".-", color=colour, lw=1.2, ms=3)
+    axes.set(xlim=(-0.75, 0.75), ylim=(0.8, -0.7), aspect=1, title=title or axes.get_title())
+    axes.set_axis_off()
+
+
+def draw_axes(
+    axes: Axes, angles: ArrayLike, centre: ArrayLike = (0, 0), length: float = 0.5
+) -> None:
+    """A pose as three arrows: red across the face, green to the chin, blue out of the nose."""
+    start = np.asarray(centre)
+    for arrow, colour in zip(projected_axes(np.nan_to_num(angles)), _AXES, strict=True):
+        axes.plot(*np.array([start, start + length * arrow]).T, color=colour, lw=2.2)
+
+
+def show_faces(
+    faces: Faces,
+    titles: Sequence[str] | None = None,
+    *,
+    angles: np.ndarray | None = None,
+    points: np.ndarray | None = None,
+    boxes: bool = False,
+    columns: int = 6,
+) -> None:
+    """Faces side by side, each with its surroundings, and any poses, points or boxes."""
+    columns = min(columns, len(faces))
+    width = 1.5 if columns > 3 else 2.2
+    grid = panels(columns, -(-len(faces) // columns), width, width + 0.3)
+    for axes in grid[len(faces) :]:
+        axes.set_axis_off()
+    for index, (axes, box) in enumerate(zip(grid, faces.boxes, strict=False)):
+        show(axes, faces.image(index), "" if titles is None else titles[index])
+        (x, y), size = box_centres(box), box_sizes(box)
+        if boxes:
+            axes.add_patch(
+                Rectangle(tuple(box[:2]), *(box[2:] - box[:2]), fill=False, color="#ffd23f", lw=1.5)
+            )
+        if points is not None:
+            draw_points(axes, points[index], size=2.5)
+        if angles is not None and np.isfinite(angles[index]).any():
+            draw_axes(axes, angles[index], (x, y), 0.6 * size)
+        axes.set(xlim=(x - 0.8 * size, x + 0.8 * size), ylim=(y + 0.7 * size, y - 0.9 * size))
+    plt.show()
+
+
+def angle_titles(angles: np.ndarray) -> list[str]:
+    """Pitch, yaw and roll, short enough to stand over a small picture."""
+    return ["p {:+.0f}  y {:+.0f}  r {:+.0f}".format(*row) for row in np.round(angles) + 0]
+
+
+def bars(
+    values: Mapping[str, float], label: str = "mean absolute error (°)", title: str = ""
+) -> None:
+    """Named figures as horizontal bars, each with its value."""
+    axes = panels(1, size=6.4, height=0.9 + 0.3 * len(values))[0]
+    axes.bar_label(axes.barh(list(values), list(values.values()), 0.65), fmt=" %.1f")
+    axes.set(xlabel=label, title=title, xlim=(0, 1.1 * max(values.values())))
+    axes.invert_yaxis()
+    plt.show()

@@ -1,0 +1,166 @@
+"""Prove the widgets in a real JupyterLab: ``make browser-test``.
+
+Headless Chromium runs every notebook that has widgets and moves each control. The picture must
+change and no error may show. Screenshots go to build/widgets. Times are reported, never judged.
+"""
+
+import os
+import re
+import secrets
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+import nbformat
+from playwright.sync_api import Locator, Page, expect, sync_playwright
+
+from headpose_lib.data import sample_photos
+
+ROOT = Path(__file__).resolve().parents[1]
+SHOTS = ROOT / "build" / "widgets"
+ERRORS = ".jp-OutputArea-output[data-mime-type$='stderr'], [data-mime-type$='jupyter.error']"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+SETTINGS = {
+    "notebook-extension/tracker": '{"windowingMode": "none"}',  # draw the cells off screen too
+    "apputils-extension/notification": '{"fetchNews": "false"}',
+}
+
+
+@contextmanager
+def jupyter_lab(folder: Path) -> Iterator[str]:
+    """A private server on a copy of the course. Yields an address, with {} for a notebook."""
+    for part in ("notebooks", "results"):
+        shutil.copytree(ROOT / part, folder / part)
+    for name, content in SETTINGS.items():
+        path = folder / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(content)
+    token = secrets.token_hex()
+    names = {
+        "JUPYTERLAB_SETTINGS_DIR": "settings",
+        "JUPYTERLAB_WORKSPACES_DIR": "spaces",
+        "JUPYTER_RUNTIME_DIR": "run",
+    }
+    environment = (
+        os.environ | {k: str(folder / v) for k, v in names.items()} | {"JUPYTER_TOKEN": token}
+    )
+    command = [
+        sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1",
+        "--expose-app-in-browser", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]  # fmt: skip
+    with (SHOTS / "server.log").open("w") as log:
+        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+    try:
+        from jupyter_server.serverapp import list_running_servers
+
+        for _ in range(600):
+            if running := list(list_running_servers(str(folder / "run"))):
+                yield f"{running[0]['url']}lab/tree/notebooks/{{}}?reset&token={token}"
+                return
+            time.sleep(0.2)
+        raise click.ClickException(f"JupyterLab did not start. See {SHOTS / 'server.log'}.")
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def run_all(page: Page, address: str) -> None:
+    """Open a notebook, and run it from the top."""
+    page.goto(address)
+    panel = "window.jupyterapp?.shell.currentWidget"
+    page.wait_for_function(f"{panel}?.sessionContext?.session?.kernel?.status === 'idle'")
+    page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells')")
+
+
+def move(control: Locator, photo: Path) -> None:
+    """Change one control as a user would."""
+    if control.evaluate("element => element.tagName") == "SELECT":
+        control.select_option(index=int(control.evaluate("element => element.selectedIndex") == 0))
+    elif control.get_attribute("role") == "slider":
+        at_top = control.get_attribute("aria-valuenow") == control.get_attribute("aria-valuemax")
+        control.press("ArrowLeft" if at_top else "ArrowRight")
+    else:
+        with control.page.expect_file_chooser() as chooser:
+            control.click()
+        chooser.value.set_files(photo)
+
+
+def drive(page: Page, notebook: Path, count: int, photo: Path) -> list[float]:
+    """Move every control of a notebook's ``count`` widgets, and return each redraw's seconds."""
+    widgets, seconds = page.locator(".jp-OutputArea .widget-vbox"), []
+    expect(widgets).to_have_count(count)
+    for index, widget in enumerate(widgets.all()):
+        picture, controls = (
+            widget.locator("img"),
+            widget.locator("[role=slider], select, .widget-upload"),
+        )
+        expect(controls.first).to_be_visible()
+        for control in controls.all():
+            control.scroll_into_view_if_needed()
+            expect(picture).to_have_attribute("src", re.compile("blob:"))
+            before, start = picture.get_attribute("src"), time.monotonic()
+            move(control, photo)
+            changed = "([box, old]) => (box.querySelector('img')?.src ?? old) !== old"
+            page.wait_for_function(changed, arg=[widget.element_handle(), before])
+            seconds.append(time.monotonic() - start)
+        expect(widget.locator(".redraw-problem")).to_have_text("")
+        widget.scroll_into_view_if_needed()
+        page.screenshot(path=SHOTS / f"{notebook.stem}-{index + 1}.png")
+    expect(page.locator(ERRORS)).to_have_count(0)
+    return seconds
+
+
+@click.command()
+@click.argument("numbers", nargs=-1)
+@click.option("--chromium", envvar="CHROMIUM", help="The browser. By default, the one on PATH.")
+def main(numbers: tuple[str, ...], chromium: str | None) -> None:
+    """Drive the notebooks whose names start with NUMBERS, or all."""
+    from PIL import Image
+
+    chromium = chromium or next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if not chromium:
+        raise click.ClickException("Install Chromium, or name it in $CHROMIUM.")
+    SHOTS.mkdir(parents=True, exist_ok=True)
+    expect.set_options(timeout=60_000)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        jupyter_lab(Path(folder)) as address,
+        sync_playwright() as playwright,
+    ):
+        Image.fromarray(sample_photos().image(1)).save(photo := Path(folder, "photo.jpg"))
+        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        for notebook in sorted(ROOT.glob("notebooks/*.ipynb")):
+            count = sum(
+                "widget" in cell.metadata.get("tags", [])
+                for cell in nbformat.read(notebook, 4).cells
+            )
+            if not count or not notebook.name.startswith(numbers or ""):
+                continue
+            page = browser.new_page(viewport={"width": 1200, "height": 900})
+            page.set_default_timeout(120_000)
+            try:
+                run_all(page, address.format(notebook.name))
+                seconds = drive(page, notebook, count, photo)
+            except Exception:
+                page.screenshot(path=SHOTS / f"{notebook.stem}-failed.png")
+                raise
+            page.evaluate("window.jupyterapp.serviceManager.sessions.shutdownAll()")
+            page.close()
+            click.echo(
+                f"{notebook.name:30} {len(seconds)} controls; redraw in ms: "
+                f"median {1000 * statistics.median(seconds):.0f}, slowest {1000 * max(seconds):.0f}"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+"""Rerun every experiment on real faces and rewrite ``results/``: ``make results``.
+
+Each trained model and each prediction is kept in build/results, so a stopped run goes on where it
+was. After changing a method's code or preset, delete that folder.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import click
+import pandas as pd
+
+from headpose_lib.app import detection_study
+from headpose_lib.app.commands import plain_errors
+from headpose_lib.evaluation import claims, patch_study, shipped_study, tables
+from headpose_lib.evaluation.trials import Trials
+from headpose_lib.storage import replacing
+
+ROOT = Path(__file__).resolve().parents[1]
+STUDIES: dict[str, Callable[[Trials], pd.DataFrame]] = {
+    **{f"table-{number}": partial(tables.table, number=number) for number in range(1, 7)},
+    "yaw-histograms": tables.yaw_histograms,
+    "error-by-yaw": tables.error_by_yaw,
+    "claims": claims.verdicts,
+    "ablation": tables.ablation,
+    "robustness": tables.robustness,
+    "patch": patch_study.patch_table,
+    "fit": shipped_study.fit_errors,
+    "aflw2000": shipped_study.benchmark,
+    "reliability": shipped_study.reliability,
+    "subgroups": shipped_study.subgroups,
+    "no-face": shipped_study.no_face,
+    "damage-ablation": shipped_study.damage_ablation,
+    "boxes": detection_study.kinds_of_box,
+    "detection": detection_study.found_by_size,
+}
+
+
+def write(name: str, table: pd.DataFrame) -> None:
+    """Replace one results file."""
+    with replacing(ROOT / "results" / f"{name}.csv") as partial_file:
+        table.to_csv(partial_file, index=False, float_format="%.3f", lineterminator="\n")
+
+
+@click.command()
+@click.argument("names", nargs=-1, type=click.Choice([*STUDIES, "pointing", "plots"]))
+@click.option("--pointing", type=Path, help="A faces.csv of Pointing'04, for results/pointing.csv.")
+@plain_errors()
+def main(names: tuple[str, ...], pointing: Path | None) -> None:
+    """Run the named experiments, or all, and then draw the plots."""
+    if "pointing" in names and not pointing:
+        raise click.UsageError("Give --pointing FILE.")
+    trials = Trials(ROOT / "build" / "results", lambda message: click.echo(f"  {message}"))
+    chosen = [name for name in STUDIES if name in names or not names]
+    for done, name in enumerate(chosen):
+        click.echo(f"[{done + 1}/{len(chosen)}] {name}")
+        write(name, STUDIES[name](trials))
+    if pointing:
+        write("pointing", shipped_study.other_camera(pointing))
+    if "plots" in names or not names:
+        from headpose_lib.course import result_plots
+
+        result_plots.save_all(ROOT / "results", trials)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""Time one method for ``benchmark.py``. This also runs in MediaPipe's environment."""
+
+import json
+import resource
+import sys
+import timeit
+from collections.abc import Callable
+
+import numpy as np
+
+Estimator = Callable[[np.ndarray, np.ndarray], int]  # returns how many faces got an answer
+
+
+def ours(method: str) -> Estimator:
+    """The whole public path: checks, cropping, the method, and the result."""
+    import headpose_lib
+
+    return lambda image, boxes: sum(headpose_lib.estimate(image, boxes, method).status == "ok")
+
+
+def face_mesh() -> Estimator:
+    """MediaPipe's face mesh on twice each box, which includes its own search for the face there.
+
+    The fit from its landmarks to a pose is not timed, which favours it.
+    """
+    import mediapipe
+
+    mesh = mediapipe.solutions.face_mesh.FaceMesh(static_image_mode=True)
+
+    def run(image: np.ndarray, boxes: np.ndarray) -> int:
+        half = np.tile(boxes[:, 2:] - boxes[:, :2], 2) * [-0.5, -0.5, 0.5, 0.5]
+        crops = (image[y0:y1, x0:x1].copy() for x0, y0, x1, y1 in (boxes + half).astype(int))
+        return sum(mesh.process(one).multi_face_landmarks is not None for one in crops)
+
+    return run
+
+
+def main(name: str, path: str) -> None:
+    """Print the best of five runs, after one to warm up, and the process's peak memory."""
+    image, boxes = np.load(path).values()
+    estimator = face_mesh() if name == "MediaPipe" else ours(name)
+    answered = int(estimator(image, boxes))
+    seconds = min(timeit.repeat(lambda: estimator(image, boxes), number=1, repeat=5))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e6 if sys.platform == "darwin" else 1e3
+    )
+    print(
+        json.dumps(
+            {"answered": answered, "faces_per_second": len(boxes) / seconds, "peak_mb": peak}
+        )
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

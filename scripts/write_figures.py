@@ -1,0 +1,219 @@
+"""Fill the docs' marked blocks from ``results/`` and the presets, and draw the docs' pictures."""
+
+import re
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from headpose_lib.course import show_faces, use_style
+from headpose_lib.course.results import data_label, read
+from headpose_lib.data import degrade, join, sample_photos
+from headpose_lib.data.synthetic import render_heads
+from headpose_lib.methods import load_method, patch, rbm_model
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+BLOCK = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+FROM_THE_PAPER = (
+    "hidden",
+    "epochs",
+    "clamped",
+    "features",
+    "size",
+    "deviation",
+    "samples",
+    "squared",
+    "ascent_rate",
+)
+
+
+MEANINGS = {
+    "hidden": "hidden units",
+    "epochs": "passes through the views",
+    "clamped": "whether the image stays fixed in training",
+    "gibbs_steps": "the k of CD-k",
+    "optimiser": "how gradients become steps",
+    "rate": "the starting learning rate",
+    "decay": "weight decay",
+    "batch": "examples in a step",
+    "dropout": "the share of image units hidden from each example",
+    "features": "what I is",
+    "size": "the crop's side, in pixels",
+    "margin": "the crop's side, over the box's",
+    "copies": "views of each face, every second one mirrored",
+    "jitter": "how far a view's box is shaken, as a share of the face",
+    "deviation": "Eq. 10's noise, as a share of the landmarks' own deviation",
+    "components": "shape coefficients",
+    "noise": "√α of Eq. 6, as a share of the face",
+    "samples": "for the KL method",
+    "burn_in": "Gibbs steps before each sample",
+    "squared": "whether Eq. 12 has its square",
+    "ascent_rate": "the ascent's rate; None takes the fixed point",
+    "grid": "patches along a side",
+    "contrast": "the width of contrast normalisation, in pixels; None is raw",
+    "library": "what patches are matched with",
+    "library_size": "faces, or prototypes for each patch",
+    "reach": "pixels that a patch may slide over a library face",
+    "bumps": "radial basis functions",
+    "penalty": "on the weights' squares",
+    "looks": "shifted and mirrored crops averaged when predicting",
+}
+
+
+def markdown(table: pd.DataFrame) -> str:
+    """A table with two decimals."""
+    cells = table.map(lambda v: ("" if np.isnan(v) else f"{v:.2f}") if isinstance(v, float) else v)
+    return cells.to_markdown(index=False, disable_numparse=True) + "\n"
+
+
+def with_interval(table: pd.DataFrame, column: str = "mean") -> pd.Series:
+    """Each figure with its 95% interval."""
+    text = table.apply(lambda r: f"{r[column]:.2f} ({r.low:.2f}–{r.high:.2f})", axis=1)
+    return text.where(table[column].notna(), "n/a")
+
+
+def shipped_rows() -> pd.DataFrame:
+    """The shipped models' errors under every condition."""
+    return pd.concat([read("aflw2000"), read("pointing")], ignore_index=True)
+
+
+def shipped() -> pd.DataFrame:
+    """A row for each condition, and a column for each method."""
+    return shipped_rows().pivot_table("mean", "condition", "method", sort=False).reset_index()
+
+
+def net() -> pd.DataFrame:
+    """`net` with its intervals' coverage, beside the best other estimator."""
+    ours = shipped_rows().query("method == 'net'").set_index("condition")
+    others = read("published/other-estimators").set_index("condition")
+    best = others.min(axis=1).map("{:.2f} ".format) + others.idxmin(axis=1)
+    columns = {
+        "`net`": with_interval(ours),
+        "best of five others": best.reindex(ours.index, fill_value=""),
+        "% inside pm90": ours.inside_pm90.map("{:.1f}".format),
+        "mean pm90": ours.mean_pm90,
+        "% `no-face`": ours.no_face,
+    }
+    return pd.DataFrame(columns).reset_index()
+
+
+def headline() -> pd.DataFrame:
+    """The README's few rows."""
+    table = shipped().merge(net()[["condition", "best of five others"]]).set_index("condition")
+    rows = ["full", "30px", "20px", "10px", "20px-occluded", "20px-noise", "20px-loose-box"]
+    return table.loc[rows, ["net", "rbm-gradient", "best of five others"]].reset_index()
+
+
+def tables() -> str:
+    """The six tables' means."""
+    parts = []
+    for number, numeral in enumerate(("I", "II", "III", "IV", "V", "VI"), 1):
+        table = read(f"table-{number}")
+        heading = table.apply(lambda r: f"{data_label(r)}, {r.condition}, {r.faces} faces", axis=1)
+        names = table.method + np.where(table.preset == "paper", " (paper)", "")
+        cells = table.assign(cell=with_interval(table), heading=heading, method=names)
+        wide = cells.pivot_table("cell", "method", "heading", "first", sort=False)
+        parts.append(f"**Table {numeral}**\n\n{markdown(wide.reset_index())}")
+    return "\n".join(parts)
+
+
+def claims() -> pd.DataFrame:
+    """How many claims get each verdict."""
+    table = read("claims")
+    return pd.crosstab([table.section, table.preset], table.verdict).reset_index()
+
+
+def patch_rows() -> pd.DataFrame:
+    """The patch method's main rows."""
+    table = read("patch").query("experiment in ['main', 'library', 'shipped']")
+    return table[["preset", "setting", "faces"]].assign(
+        PCC=table.pcc, MAE=with_interval(table, "mae")
+    )
+
+
+def subgroups() -> pd.DataFrame:
+    """The model card's table."""
+    table = read("subgroups")
+    shown = table[["dataset", "by", "group", "faces"]].assign(error=with_interval(table))
+    return shown.assign(**{"% inside pm90": table.inside_pm90.map("{:.0f}".format)})
+
+
+def settings(presets: dict) -> pd.DataFrame:
+    """Presets side by side."""
+    columns = {name: {f"`{k}`": str(v) for k, v in vars(p).items()} for name, p in presets.items()}
+    table = pd.DataFrame(columns).reset_index(names="setting")
+    table.insert(1, "meaning", [MEANINGS[name.strip("`")] for name in table.setting])
+    return table
+
+
+def rbm_settings() -> pd.DataFrame:
+    """The RBM's presets, with who chose each of `paper`'s values."""
+    table = settings(rbm_model.RBMModel.presets)
+    theirs = table.setting.str.strip("`").isin(FROM_THE_PAPER)
+    return table.assign(**{"`paper`'s value is": np.where(theirs, "the paper's", "ours")})
+
+
+BLOCKS: dict[str, Callable[[], pd.DataFrame | str]] = {
+    "headline": headline,
+    "shipped": shipped,
+    "net": net,
+    "tables": tables,
+    "claims": claims,
+    "patch": patch_rows,
+    "subgroups": subgroups,
+    "rbm-settings": rbm_settings,
+    "patch-settings": lambda: settings(patch.PRESETS),
+    "no-face": lambda: read("no-face").set_axis(["boxes from", "boxes", "% `no-face`"], axis=1),
+    "boxes": lambda: read("boxes").pivot_table("mean", "dataset", "box", sort=False).reset_index(),
+    "detection": lambda: read("detection").set_axis(
+        ["size", "faces", "% found", "error, true box", "error, detected"], axis=1
+    ),
+    "speed": lambda: (
+        read("speed")
+        .drop(columns="answered")
+        .rename(columns=lambda c: c.replace("_", " "))
+        .astype(str)
+    ),
+    "fit": lambda: read("fit")[["points", "max_yaw", "faces", "pitch", "yaw", "roll", "mean"]],
+}
+
+
+def filled(page: str) -> str:
+    """A page with every block up to date."""
+
+    def block(match: re.Match) -> str:
+        content = BLOCKS[match[2]]()
+        return (
+            f"{match[1]}\n{content if isinstance(content, str) else markdown(content)}\n{match[3]}"
+        )
+
+    return BLOCK.sub(block, page)
+
+
+def draw_pictures() -> None:
+    """The README's and the conventions' pictures."""
+    use_style()
+    sizes = (40, 20, 15, 10, 8)
+    faces = join([degrade(sample_photos()[photo], size) for photo in (0, 2) for size in sizes])
+    titles = [f"{size} px" for size in sizes] + [""] * len(sizes)
+    show_faces(faces, titles, angles=load_method().predict(faces).angles, columns=len(sizes))
+    plt.savefig(ROOT / "docs" / "shrinking.png")
+    angles = np.array([[0, 0, 0], [25, 0, 0], [0, 40, 0], [0, 0, 25]])
+    show_faces(
+        render_heads(angles, person=1),
+        ["frontal", "pitch +25°", "yaw +40°", "roll +25°"],
+        angles=angles,
+    )
+    plt.savefig(ROOT / "docs" / "angles.png")
+
+
+if __name__ == "__main__":
+    for path in PAGES:
+        path.write_text(filled(path.read_text(encoding="utf-8")), encoding="utf-8")
+    plt.switch_backend("agg")
+    with warnings.catch_warnings(action="ignore"):  # that there is no window to show them in
+        draw_pictures()
