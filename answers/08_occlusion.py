@@ -9,6 +9,6 @@ ANSWERS = {
     # It never looks at the image.
     "08.1": "a",
     "08.2": extra_loss,
-    # Black over the nose hides the feature that moves most, and adds false edges.
-    "08.3": [4, 6, 0],
+    # White over the mouth hides a feature that moves with pitch, and adds false edges.
+    "08.3": [16, 32, 255],
 }

@@ -64,7 +64,8 @@ def verdicts(*tables: int) -> pd.DataFrame:
 def plot_errors(table: pd.DataFrame, title: str) -> None:
     """Each method's mean error with its 95% interval, in a panel for each condition."""
     blocks = table.dropna(subset="mean").groupby(["dataset", "condition"], sort=False)
-    order = list(dict.fromkeys(table.dropna(subset="mean").sort_values("mean").method))
+    best = table.groupby(["method", "dataset", "condition"])["mean"].min().dropna()
+    order = list(best.groupby("method").max().sort_values().index)
     grid = panels(
         len(blocks), size=7.6 / max(len(blocks), 1.3), height=3.3, sharex=True, sharey=True
     )
@@ -80,6 +81,7 @@ def plot_errors(table: pd.DataFrame, title: str) -> None:
         )
         axes.set_yticks(range(len(order)), order)
         axes.grid(alpha=0.3)
+        axes.locator_params(axis="x", nbins=5)
     grid[0].set(xlim=(0, None), ylim=(len(order) - 0.5, -0.5))
     if "preset" in table:
         grid[0].figure.legend(

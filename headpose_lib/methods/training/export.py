@@ -47,7 +47,9 @@ def _quantised(graph: onnx.ModelProto, crops: np.ndarray) -> onnx.ModelProto:
             graph,
             Path(folder, "small.onnx"),
             _Batches(crops),
-            nodes_to_quantize=[n.name for n in nodes[kinds.index("Conv") : kinds.index("Gemm") + 2]],
+            nodes_to_quantize=[
+                n.name for n in nodes[kinds.index("Conv") : kinds.index("Gemm") + 2]
+            ],
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,  # 7-bit weights cannot overflow on a processor without VNNI
