@@ -7,7 +7,7 @@ leaves checkpoints there, so a stopped run goes on where it was.
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from headpose_lib.data.sets import aflw, muct
 from headpose_lib.data.splits import fixed_split
 from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.methods import Method, method_class
+from headpose_lib.methods.net import Net
 from headpose_lib.storage import SHIPPED
 
 BUILD = Path("build/models")
@@ -82,16 +83,15 @@ def train_patch() -> Method:
 
 
 def train_net() -> Method:
-    """From random weights."""
+    """From random weights, and then on with fewer tight boxes, which give the pose away."""
     faces, chances = net_faces("train")
-    return method_class("net").fit(
-        faces,
-        "scratch",
-        progress=True,
-        validation=load("aflw", "validation"),
-        chances=chances,
-        checkpoint=BUILD / "net.pt",
+    fit = partial(
+        Net.fit, faces, progress=True, validation=load("aflw", "validation"), chances=chances
     )
+    if not (first := BUILD / "net-first.npz").exists():
+        fit("scratch", checkpoint=BUILD / "net-first.pt").save(first)
+    second: dict[str, Any] = {"steps": 5000, "rate": 0.0007, "decay": 0.1, "tight": 0.25}
+    return fit(start=Net.load(first), seed=1, batch=256, checkpoint=BUILD / "net.pt", **second)
 
 
 RECIPES = {

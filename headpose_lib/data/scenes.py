@@ -22,7 +22,6 @@ _KEPT_SIZE = 48  # faces are held in memory at this size
 _KEPT_CONTEXT = 1.6  # with up to this many face sizes around their centre
 _SMALLEST, _LARGEST = 7.5, 44
 _FACELESS = 0.06
-_TIGHT = 0.35  # the share of boxes that are nearly exact
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class Scenes:
     """Draws batches from faces, each face in proportion to its weight.
 
     ``without`` names what to leave out: "resolution", "box", or any kind in `damage.DAMAGE`.
+    ``tight`` is the share of boxes that are nearly exact.
     """
 
     def __init__(
@@ -47,9 +47,10 @@ class Scenes:
         settings: CropSettings,
         weights: np.ndarray | None = None,
         without: tuple[str, ...] = (),
+        tight: float = 0.35,
     ) -> None:
         self.faces = _trimmed(faces)
-        self.settings, self.without = settings, without
+        self.settings, self.without, self.tight = settings, without, tight
         self.chances = None if weights is None else weights / weights.sum()
 
     def batch(self, count: int, rng: Rng) -> Batch:
@@ -76,7 +77,7 @@ class Scenes:
         angles = np.where(flips[:, None], mirror_angles(faces.angles), faces.angles)
         boxes = bounding_boxes(points)
         boxes = np.where(np.isnan(boxes), square_boxes(centres, sizes), boxes)
-        boxes = boxes if "box" in self.without else any_box(boxes, rng)
+        boxes = boxes if "box" in self.without else any_box(boxes, self.tight, rng)
 
         is_face = rng.random(count) >= _FACELESS
         crops = []
@@ -98,10 +99,10 @@ class Scenes:
         return faceless.pattern(side, rng)
 
 
-def any_box(boxes: np.ndarray, rng: Rng) -> np.ndarray:
+def any_box(boxes: np.ndarray, tight: float, rng: Rng) -> np.ndarray:
     """Boxes as people and detectors give them: from exact to far off, often with the forehead."""
     count, sizes = len(boxes), box_sizes(boxes)
-    spread = np.where(rng.random(count) < _TIGHT, 0.06, rng.uniform(0.3, 1.2, count))
+    spread = np.where(rng.random(count) < tight, 0.06, rng.uniform(0.3, 1.2, count))
     growth = np.exp(spread * rng.normal(0.11, 0.17, count)).clip(0.68, 1.75)
     shifts = (spread[:, None] * rng.normal(0, 0.095, (count, 2))).clip(-0.25, 0.25)
     shifts[:, 1] -= np.maximum(growth - 1, 0) / 2 * rng.random(count)

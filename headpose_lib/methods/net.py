@@ -7,25 +7,25 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from headpose_lib.data.cropping import CropSettings
+from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, crop_all, to_image
 from headpose_lib.data.faces import Faces
 from headpose_lib.data.scenes import Batch, Scenes
 from headpose_lib.data.splits import hold_out
-from headpose_lib.geometry import angle_errors, to_angles
-from headpose_lib.geometry.rotations import wrap
+from headpose_lib.geometry import angle_errors, bounding_boxes, to_angles
 from headpose_lib.methods.base import Method, Prediction, choose
+from headpose_lib.methods.pose_distribution import PoseDistribution
 from headpose_lib.methods.runtime import Network
 from headpose_lib.storage import ModelFile
 
-CROP = CropSettings(32, 1.3, grey=False)
+VIEW = CropSettings(32, 1.3, grey=False)  # what the network sees at a look
+_BORDER = 6  # pixels kept around it, from which a second look can be cut
+CROP = CropSettings(44, VIEW.margin * 44 / 32, grey=False)
+# How far the box must be from the landmarks' own, in units of their spread, for a second look to
+# begin to count, and to count for its full share. Chosen on validation faces.
+_MISFITS, _SECOND_SHARE = (1.7, 2.7), 0.7
 _CHUNK = 32  # crops at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000
 _REFUSED_FACES = 0.005  # the share of damaged validation faces that may be called no-face
-
-# The network's error e, in units of its spread, has density ∝ exp(−‖e‖). These stand for it: an
-# icosahedron's 12 corners, at the mean of ‖e‖, which is 3.
-_CORNERS = [np.roll([0, a, b * 1.618], k) for k in range(3) for a in (-1, 1) for b in (-1, 1)]
-_TYPICAL_ERRORS = 3 * np.array(_CORNERS) / np.linalg.norm(_CORNERS[0])
 
 
 @dataclass(frozen=True)
@@ -38,42 +38,13 @@ class NetSettings:
     decay: float
     widths: tuple[int, ...] = (32, 64, 128)
     without: tuple[str, ...] = ()  # kinds of damage left out: see `data.scenes.Scenes`
+    tight: float = 0.35  # the share of training boxes that are nearly exact
 
 
 PRESETS = {
     "tuned": NetSettings(steps=800, batch=64, rate=0.0003, decay=0),  # fine-tunes a trained one
     "scratch": NetSettings(steps=11_000, batch=256, rate=0.005, decay=0.1),
 }
-
-
-@dataclass(frozen=True, eq=False)
-class PoseDistribution:
-    """What the network believes about N crops."""
-
-    rotation: np.ndarray  # (N, 3, 3), the most probable
-    spread: np.ndarray  # (N, 3): the scale, in radians, of its error about each camera axis
-    landmarks: np.ndarray  # (N, 68, 2) in face units
-    landmark_spread: np.ndarray  # (N,)
-    face_logit: np.ndarray  # (N,)
-
-    def angles_at(self, errors: np.ndarray) -> np.ndarray:
-        """The (S, N, 3) angles that lie (S, 3) standard errors from the most probable rotation."""
-        turns = Rotation.from_rotvec((errors[:, None] * self.spread).reshape(-1, 3))
-        centres = np.tile(Rotation.from_matrix(self.rotation).as_quat(), (len(errors), 1))
-        return to_angles(turns * Rotation.from_quat(centres)).reshape(len(errors), -1, 3)
-
-    def sample(self, count: int, seed: int = 0) -> np.ndarray:
-        """Random poses from the distribution, (count, N, 3)."""
-        rng = np.random.default_rng(seed)
-        directions = Rotation.random(count, rng).apply([0, 0, 1])
-        return self.angles_at(directions * rng.gamma(3, size=(count, 1)))
-
-    def summary(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each angle's median, which minimises its expected error, and that expected error."""
-        angles = self.angles_at(_TYPICAL_ERRORS)
-        offsets = wrap(angles - angles[0])
-        median = np.median(offsets, axis=0)
-        return wrap(angles[0] + median), np.abs(offsets - median).mean(axis=0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,28 +90,46 @@ class Net(Method):
             settings = replace(settings, widths=start.settings.widths)
         faces, validation = (_completed(part, start) for part in (faces, cls.usable(validation)))
         network = pose_training.new_network(settings.widths, seed, start.weights if start else None)
-        scenes = Scenes(faces, CROP, chances, settings.without)
+        scenes = Scenes(faces, VIEW, chances, settings.without, settings.tight)
         pose_training.train(network, scenes, settings, seed, checkpoint, progress)
 
         held = Scenes(validation, CROP).batch(_CALIBRATION_SCENES, np.random.default_rng(seed))
-        graph = export.export(network.fuse(), held.crops[:512], quantise=True)
+        graph = export.export(network.fuse(), middle(held.crops[:512]), quantise=True)
         net = cls(settings, CROP, Network(graph), network.to_arrays(), np.ones(3), 0.0)
         widening, threshold = net.calibration(held)
-        if start:  # a few people are too few to set these again
-            widening, threshold = np.where(labelled, widening, start.widening), start.threshold
+        if start:
+            widening = np.where(labelled, widening, start.widening)
+            if len(set(validation.groups)) < 1 / _REFUSED_FACES:  # too few to show so rare a case
+                threshold = start.threshold
         return replace(net, widening=widening, threshold=threshold)
 
-    def infer(self, crops: np.ndarray) -> PoseDistribution:
-        """The network's distribution for each crop."""
-        outputs = [self.network(crops[i : i + _CHUNK]) for i in range(0, len(crops), _CHUNK)]
+    def look(self, views: np.ndarray) -> PoseDistribution:
+        """The network's distribution for each view."""
+        outputs = [self.network(views[i : i + _CHUNK]) for i in range(0, len(views), _CHUNK)]
         return PoseDistribution(*map(np.concatenate, zip(*outputs, strict=True)))
+
+    def infer(self, crops: np.ndarray) -> PoseDistribution:
+        """The distribution for each crop. Where the box fits the face badly, it looks again.
+
+        The second look is through a box around the first one's landmarks. It leaves the spreads
+        alone: the network takes a tight box for evidence, and this one is only its own guess.
+        """
+        first = self.look(middle(crops))
+        boxes = bounding_boxes(first.landmarks)
+        misfit = np.abs(np.c_[box_centres(boxes), np.log(box_sizes(boxes)) / 2]).max(axis=1)
+        shares = np.interp(misfit / first.landmark_spread, _MISFITS, (0, _SECOND_SHARE))
+        if not len(rows := np.flatnonzero(shares > 0)):
+            return first
+        second = self.look(crop_all(crops[rows], CROP.to_pixels(boxes[rows]), VIEW))
+        second = replace(second, landmarks=to_image(second.landmarks, boxes[rows]))
+        return first.towards(second, rows, shares[rows])
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
         belief = self.infer(crops)
         angles, expected_error = belief.summary()
         intervals = np.minimum(expected_error * self.widening, 180)
         # A picture of one flat colour has no face, whatever the network makes of it.
-        values = crops.reshape(len(crops), -1)
+        values = middle(crops).reshape(len(crops), -1)
         varied = (values[:, 3:] != values[:, :-3]).any(axis=1)
         is_face = varied & (belief.face_logit >= self.threshold)
         return Prediction(angles, intervals, belief.landmarks, is_face)
@@ -168,6 +157,11 @@ class Net(Method):
         return cls(
             settings, crop, network, weights, file.arrays["widening"], file.settings["threshold"]
         )
+
+
+def middle(crops: np.ndarray) -> np.ndarray:
+    """Each crop's first view."""
+    return np.ascontiguousarray(crops[:, _BORDER:-_BORDER, _BORDER:-_BORDER])
 
 
 def _completed(faces: Faces, teacher: Net | None) -> Faces:

@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 
 from headpose_lib.data import degrade
+from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.geometry import geodesic_error, to_rotation
-from headpose_lib.methods.net import Net, PoseDistribution
+from headpose_lib.methods.net import Net, middle
+from headpose_lib.methods.pose_distribution import PoseDistribution
 
 
 def belief(angles, spread):
     return PoseDistribution(
-        to_rotation([angles]).as_matrix(), np.radians([spread]), None, None, None
+        to_rotation([angles]).as_matrix(), np.radians([spread]), np.zeros((1, 68, 2)), None, None
     )
 
 
@@ -26,6 +28,21 @@ def test_near_the_profile_pitch_and_roll_become_unsure_but_the_pose_stays():
     assert expected_error[0] > 5 * expected_error[1] and geodesic_error(angles, [10, 86, 5]) < 2
 
 
+def test_a_quarter_of_the_way_to_another_yaw():
+    moved = belief([0, 10, 0], [1, 1, 1]).towards(
+        belief([0, 50, 0], [1, 1, 1]), np.array([0]), np.array([0.25])
+    )
+    assert np.allclose(moved.rotation, to_rotation([0, 20, 0]).as_matrix())
+
+
+def test_a_second_look_makes_the_pose_depend_less_on_the_box(held_out):
+    net = Net.load()
+    crops = [net.crops(with_loose_boxes(held_out, seed)) for seed in (0, 1)]
+    once = geodesic_error(*(net.look(middle(c)).summary()[0] for c in crops))
+    twice = geodesic_error(*(net.infer(c).summary()[0] for c in crops))
+    assert twice.mean() < 0.8 * once.mean()
+
+
 def test_intervals_widen_as_the_face_gets_worse(held_out):
     steps = held_out, degrade(held_out, 10), degrade(held_out, 10, noise=25)
     sharp, small, noisy = (Net.load().predict(faces).intervals.mean() for faces in steps)
@@ -35,9 +52,9 @@ def test_intervals_widen_as_the_face_gets_worse(held_out):
 def test_faces_are_told_from_blanks_and_noise(held_out):
     net, rng = Net.load(), np.random.default_rng(0)
     assert net.predict(degrade(held_out, 12)).is_face.all()
-    blanks = [np.full((32, 32, 3), value, np.uint8) for value in (0, 128, 255)]
+    blanks = [np.full((44, 44, 3), value, np.uint8) for value in (0, 128, 255)]
     assert not net.predict_crops(
-        np.array([*blanks, *rng.integers(0, 256, (9, 32, 32, 3), np.uint8)])
+        np.array([*blanks, *rng.integers(0, 256, (9, 44, 44, 3), np.uint8)])
     ).is_face.any()
 
 

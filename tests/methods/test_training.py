@@ -14,7 +14,7 @@ from headpose_lib.evaluation.scoring import mean_error  # noqa: E402
 from headpose_lib.geometry import SCHEMES, face_model, fit_pose  # noqa: E402
 from headpose_lib.methods import net  # noqa: E402
 from headpose_lib.methods.tcdcn import TCDCN  # noqa: E402
-from headpose_lib.methods.training import pose_network, pose_training  # noqa: E402
+from headpose_lib.methods.training import muon, pose_network, pose_training  # noqa: E402
 from headpose_lib.storage import SHIPPED  # noqa: E402
 
 
@@ -29,12 +29,12 @@ def test_tcdcn_learns_stops_its_tasks_and_reloads(train, held_out, tmp_path):
 def test_the_shipped_export_agrees_with_the_network_in_the_same_file(held_out):
     shipped = net.Net.load()
     crops, network = (
-        shipped.crops(held_out),
+        net.middle(shipped.crops(held_out)),
         pose_training.new_network(shipped.settings.widths, 0, shipped.weights),
     )
     with torch.no_grad():
         exact = network.eval()(torch.from_numpy(crops))
-    found = shipped.infer(crops)
+    found = shipped.look(crops)
     apart = (
         Rotation.from_matrix(found.rotation) * Rotation.from_matrix(exact.rotation.numpy()).inv()
     )
@@ -44,8 +44,8 @@ def test_the_shipped_export_agrees_with_the_network_in_the_same_file(held_out):
 
 def test_its_landmarks_are_the_deformable_model_in_its_pose(held_out):
     shipped = net.Net.load()
-    crops = shipped.crops(held_out)
-    found, mirrored = shipped.infer(crops), shipped.infer(crops[:, :, ::-1].copy())
+    crops = net.middle(shipped.crops(held_out))
+    found, mirrored = shipped.look(crops), shipped.look(crops[:, :, ::-1].copy())
     assert np.allclose(
         fit_pose(face_model(), found.landmarks, noise=1e-5).pose.rotation, found.rotation, atol=5e-3
     )
@@ -69,9 +69,25 @@ def test_the_turn_between_rotations_matches_scipy():
     assert np.allclose(found, (b * a.inv()).as_rotvec(), atol=1e-4)
 
 
+def test_muon_steps_as_pytorchs_does():
+    torch.manual_seed(0)
+    start, gradients = torch.randn(6, 20), torch.randn(3, 6, 20)
+    ours, theirs = start.clone().view(6, 5, 2, 2), start.clone()
+    optimisers = (
+        muon.Muon([ours], decay=0.1, relative=False),
+        torch.optim.Muon([theirs], weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
+    )
+    for gradient in gradients:
+        ours.grad, theirs.grad = gradient.view_as(ours), gradient
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = 0.1
+            optimiser.step()
+    assert (ours.view_as(theirs) - theirs).norm() < 0.05 * (theirs - start).norm()
+
+
 def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path, monkeypatch):
     monkeypatch.setattr(pose_training, "_CHECKPOINT_EVERY", 3)
-    scenes, settings = Scenes(train[:20], net.CROP), net.NetSettings(8, 8, 0.05, 0.1, (8, 8, 8))
+    scenes, settings = Scenes(train[:20], net.VIEW), net.NetSettings(8, 8, 0.05, 0.1, (8, 8, 8))
 
     def run(checkpoint, settings=settings):
         network = pose_training.new_network(settings.widths, 0)

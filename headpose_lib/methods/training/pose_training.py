@@ -1,35 +1,21 @@
 """Train the network behind `net`: seeded, and resumable from a checkpoint."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 from tqdm.auto import tqdm
 
 from headpose_lib.data.scenes import Scenes
 from headpose_lib.errors import HeadposeError
 from headpose_lib.methods.net import NetSettings
+from headpose_lib.methods.training.muon import Muon
 from headpose_lib.methods.training.pose_network import PoseNetwork, loss
 from headpose_lib.storage import replacing
 
 _CHECKPOINT_EVERY = 500
 _WARM_UP = 100
-
-
-class FilterMuon:
-    """PyTorch's Muon optimiser for convolutions. It takes only matrices, so it gets flat views."""
-
-    def __init__(self, filters: list[Tensor], **options: Any) -> None:
-        self.filters = filters
-        self.views = [_flat(weight.data) for weight in filters]
-        self.optimiser = torch.optim.Muon(self.views, adjust_lr_fn="match_rms_adamw", **options)
-
-    def pass_gradients(self) -> None:
-        """Hand each filter's gradient to its view."""
-        for view, weight in zip(self.views, self.filters, strict=True):
-            view.grad = _flat(weight.grad)
 
 
 def new_network(
@@ -53,10 +39,13 @@ def train(
 ) -> np.ndarray:
     """Train in place, and return the loss at each step. A resumed run ends as an unbroken one."""
     network.to(memory_format=torch.channels_last).train()
-    filters = [layer.weight for layer in network.modules() if isinstance(layer, nn.Conv2d)][1:]
-    others = [p for p in network.parameters() if not any(p is weight for weight in filters)]
-    muon = FilterMuon(filters, weight_decay=settings.decay)
-    optimisers = [muon.optimiser, torch.optim.AdamW(others, weight_decay=0.01, fused=True)]
+    inner = [weight for weight in network.trunk.parameters() if weight.ndim > 1][1:]
+    others = [p for p in network.parameters() if not any(p is weight for weight in inner)]
+    folded = not any(isinstance(layer, nn.BatchNorm2d) for layer in network.modules())
+    optimisers = [
+        Muon(inner, settings.decay, relative=folded),
+        torch.optim.AdamW(others, weight_decay=0.01, fused=True),
+    ]
     parts, losses = [network, *optimisers], []
     steps, rate, run = settings.steps, settings.rate, f"{settings} {seed} {len(scenes.faces)}"
     if checkpoint and checkpoint.exists():
@@ -82,7 +71,6 @@ def train(
         network.zero_grad()
         value.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        muon.pass_gradients()
         for optimiser in optimisers:
             optimiser.step()
         losses.append(value.item())
@@ -92,8 +80,3 @@ def train(
                 torch.save({"run": run, "losses": losses, "states": states}, partial)
     network.eval()
     return np.array(losses)
-
-
-def _flat(filters: Tensor) -> Tensor:
-    """Channels-last filters as a matrix that shares their memory."""
-    return filters.permute(0, 2, 3, 1).flatten(1)
