@@ -83,15 +83,15 @@ def train_patch() -> Method:
 
 
 def train_net() -> Method:
-    """From random weights, and then on with fewer tight boxes, which give the pose away."""
+    """From random weights, and then fine-tuned, with fewer tight boxes and more faceless ones."""
     faces, chances = net_faces("train")
     fit = partial(
         Net.fit, faces, progress=True, validation=load("aflw", "validation"), chances=chances
     )
     if not (first := BUILD / "net-first.npz").exists():
         fit("scratch", checkpoint=BUILD / "net-first.pt").save(first)
-    second: dict[str, Any] = {"steps": 5000, "rate": 0.0007, "decay": 0.1, "tight": 0.25}
-    return fit(start=Net.load(first), seed=1, batch=256, checkpoint=BUILD / "net.pt", **second)
+    second: dict[str, Any] = {"steps": 4000, "batch": 256, "rate": 0.0007, "decay": 0.1}
+    return fit(start=Net.load(first), seed=1, checkpoint=BUILD / "net.pt", **second)
 
 
 RECIPES = {

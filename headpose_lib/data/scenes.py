@@ -21,7 +21,6 @@ Rng = np.random.Generator
 _KEPT_SIZE = 48  # faces are held in memory at this size
 _KEPT_CONTEXT = 1.6  # with up to this many face sizes around their centre
 _SMALLEST, _LARGEST = 7.5, 44
-_FACELESS = 0.06
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Scenes:
     """Draws batches from faces, each face in proportion to its weight.
 
     ``without`` names what to leave out: "resolution", "box", or any kind in `damage.DAMAGE`.
-    ``tight`` is the share of boxes that are nearly exact.
+    ``tight`` is the share of boxes that are nearly exact, and ``empty`` of those with no face.
     """
 
     def __init__(
@@ -47,10 +46,11 @@ class Scenes:
         settings: CropSettings,
         weights: np.ndarray | None = None,
         without: tuple[str, ...] = (),
-        tight: float = 0.35,
+        tight: float = 0.25,
+        empty: float = 0.1,
     ) -> None:
         self.faces = _trimmed(faces)
-        self.settings, self.without, self.tight = settings, without, tight
+        self.settings, self.without, self.tight, self.empty = settings, without, tight, empty
         self.chances = None if weights is None else weights / weights.sum()
 
     def batch(self, count: int, rng: Rng) -> Batch:
@@ -79,7 +79,7 @@ class Scenes:
         boxes = np.where(np.isnan(boxes), square_boxes(centres, sizes), boxes)
         boxes = boxes if "box" in self.without else any_box(boxes, self.tight, rng)
 
-        is_face = rng.random(count) >= _FACELESS
+        is_face = rng.random(count) >= self.empty
         crops = []
         for i, image in enumerate(faces.images()):
             if is_face[i]:

@@ -38,12 +38,16 @@ class NetSettings:
     decay: float
     widths: tuple[int, ...] = (32, 64, 128)
     without: tuple[str, ...] = ()  # kinds of damage left out: see `data.scenes.Scenes`
-    tight: float = 0.35  # the share of training boxes that are nearly exact
+    tight: float = 0.25  # the share of training boxes that are nearly exact
+    empty: float = 0.1  # the share that have no face
+    face_weight: float = 0.6  # of the loss for telling those from the rest
 
 
 PRESETS = {
     "tuned": NetSettings(steps=800, batch=64, rate=0.0003, decay=0),  # fine-tunes a trained one
-    "scratch": NetSettings(steps=11_000, batch=256, rate=0.005, decay=0.1),
+    "scratch": NetSettings(
+        steps=11_000, batch=256, rate=0.005, decay=0.1, tight=0.35, empty=0.06, face_weight=0.1
+    ),
 }
 
 
@@ -90,7 +94,7 @@ class Net(Method):
             settings = replace(settings, widths=start.settings.widths)
         faces, validation = (_completed(part, start) for part in (faces, cls.usable(validation)))
         network = pose_training.new_network(settings.widths, seed, start.weights if start else None)
-        scenes = Scenes(faces, VIEW, chances, settings.without, settings.tight)
+        scenes = Scenes(faces, VIEW, chances, settings.without, settings.tight, settings.empty)
         pose_training.train(network, scenes, settings, seed, checkpoint, progress)
 
         held = Scenes(validation, CROP).batch(_CALIBRATION_SCENES, np.random.default_rng(seed))

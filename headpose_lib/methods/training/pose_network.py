@@ -18,7 +18,6 @@ _COMPONENTS = 20
 _HIDDEN = 256
 _LANDMARK_WEIGHT = 1.5
 _SPREAD_WEIGHT = 0.02
-_FACE_WEIGHT = 0.1
 
 
 class Output(NamedTuple):
@@ -137,7 +136,9 @@ def turn_between(predicted: Tensor, true: Tensor) -> Tensor:
     return axis * (torch.atan2(sine, cosine) / sine)[:, None]
 
 
-def loss(output: Output, rotations: Tensor, points: Tensor, is_face: Tensor) -> Tensor:
+def loss(
+    output: Output, rotations: Tensor, points: Tensor, is_face: Tensor, face_weight: float
+) -> Tensor:
     """The mean loss of a batch.
 
     The spreads learn from the Laplace likelihood of the errors. Under that likelihood the pose
@@ -152,7 +153,7 @@ def loss(output: Output, rotations: Tensor, points: Tensor, is_face: Tensor) -> 
     face = functional.binary_cross_entropy_with_logits(output.face_logit, is_face)
     trust = output.spread.detach().prod(dim=1) ** (-1 / 6)
     fit = trust / trust.mean() * (pose + landmarks) + _SPREAD_WEIGHT * spread
-    return (is_face * fit).mean() + _FACE_WEIGHT * face
+    return (is_face * fit).mean() + face_weight * face
 
 
 def _length(vectors: Tensor) -> Tensor:

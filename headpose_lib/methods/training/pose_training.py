@@ -67,7 +67,7 @@ def train(
         crops, *labels = map(torch.from_numpy, vars(examples).values())
         with torch.autocast("cpu", enabled=half):
             output = network(crops)
-        value = loss(output, *(label.float() for label in labels))
+        value = loss(output, *(label.float() for label in labels), settings.face_weight)
         network.zero_grad()
         value.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
