@@ -34,10 +34,11 @@ def draw(image: np.ndarray, poses: Poses) -> Image.Image:
             ):
                 pen.line([*centre, *(centre + 0.55 * side * axis)], colour, width)
         known = (f"{n} {round(a):+d}" for n, a in zip("pyr", angles, strict=True) if np.isfinite(a))
-        label, font = " ".join(known) or "no face", ImageFont.load_default(max(16, side / 8))
+        label, font = "   ".join(known) or "no face", ImageFont.load_default(max(16, side / 8))
         x = np.clip(box[0], 2, max(2, size[0] - font.getlength(label) - 2))
         y = np.clip(box[3] + 2, 0, max(0, size[1] - font.getbbox(label)[3] - 3))
-        pen.text((x, y), label, "white", font, stroke_width=2, stroke_fill="black")
+        pen.rectangle(np.add(pen.textbbox((x, y), label, font), [-2, -2, 2, 2]).tolist(), "black")
+        pen.text((x, y), label, "white", font)
     return picture
 
 

@@ -130,7 +130,7 @@ def patch_scatter(axes: Axes, estimated: np.ndarray, true: np.ndarray, title: st
 
 def patch_scatters(estimated: np.ndarray, true: np.ndarray, title: str) -> None:
     """Both panels: all the faces, and a subset that is uniform in yaw."""
-    (left, right), even = panels(2, size=3.7, height=4), patch_study.uniform_subset(true)
+    (left, right), even = panels(2, size=3.6, height=4.2), patch_study.uniform_subset(true)
     patch_scatter(left, estimated, true, "all")
     patch_scatter(right, estimated[even], true[even], "uniform in yaw")
     left.figure.suptitle(title)
