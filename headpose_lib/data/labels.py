@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -60,7 +61,8 @@ def label(marked: Marked) -> Faces:
         [marked.landmarks, model.mean, model.basis, np.array(CLICK_NOISE)],
         lambda: fit_labels(marked.scheme, marked.landmarks),
     )
-    return Faces(**vars(marked) | labels, boxes=bounding_boxes(labels["points68"]), truth="eq7")
+    fields: dict[str, Any] = vars(marked) | labels
+    return Faces(**fields, boxes=bounding_boxes(labels["points68"]), truth="eq7")
 
 
 def posed_faces(

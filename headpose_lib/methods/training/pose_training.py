@@ -64,10 +64,12 @@ def train(
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP, 1 - step / steps)
         examples = scenes.batch(settings.batch, np.random.default_rng([seed, step]))
-        crops, *labels = map(torch.from_numpy, vars(examples).values())
+        crops, rotations, points, is_face = map(torch.from_numpy, vars(examples).values())
         with torch.autocast("cpu", enabled=half):
             output = network(crops)
-        value = loss(output, *(label.float() for label in labels), settings.face_weight)
+        value = loss(
+            output, rotations.float(), points.float(), is_face.float(), settings.face_weight
+        )
         network.zero_grad()
         value.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
