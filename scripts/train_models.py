@@ -7,7 +7,7 @@ leaves checkpoints there, so a stopped run goes on where it was.
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,6 @@ from headpose_lib.data.sets import aflw, muct
 from headpose_lib.data.splits import fixed_split
 from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.methods import Method, method_class
-from headpose_lib.methods.net import Net
 from headpose_lib.storage import SHIPPED
 
 BUILD = Path("build/models")
@@ -83,15 +82,16 @@ def train_patch() -> Method:
 
 
 def train_net() -> Method:
-    """From random weights, and then fine-tuned, with fewer tight boxes and more faceless ones."""
+    """From random weights."""
     faces, chances = net_faces("train")
-    fit = partial(
-        Net.fit, faces, progress=True, validation=load("aflw", "validation"), chances=chances
+    return method_class("net").fit(
+        faces,
+        "scratch",
+        progress=True,
+        validation=load("aflw", "validation"),
+        chances=chances,
+        checkpoint=BUILD / "net.pt",
     )
-    if not (first := BUILD / "net-first.npz").exists():
-        fit("scratch", checkpoint=BUILD / "net-first.pt").save(first)
-    second: dict[str, Any] = {"steps": 4000, "batch": 256, "rate": 0.0007, "decay": 0.1}
-    return fit(start=Net.load(first), seed=1, checkpoint=BUILD / "net.pt", **second)
 
 
 RECIPES = {

@@ -1,5 +1,8 @@
 """Train the network behind `net`: seeded, and resumable from a checkpoint."""
 
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +10,7 @@ import torch
 from torch import nn
 from tqdm.auto import tqdm
 
-from headpose_lib.data.scenes import Scenes
+from headpose_lib.data.scenes import Batch, Scenes
 from headpose_lib.errors import HeadposeError
 from headpose_lib.methods.net import NetSettings
 from headpose_lib.methods.training.muon import Muon
@@ -58,12 +61,11 @@ def train(
 
     # Half precision is twice as fast on a processor that has it, and far slower on the rest.
     half = torch.cpu._is_avx512_bf16_supported()
-    for step in tqdm(
-        range(len(losses), steps), "net", steps, initial=len(losses), disable=not progress
-    ):
+    todo = range(len(losses), steps)
+    bar = tqdm(todo, "net", steps, initial=len(losses), disable=not progress)
+    for step, examples in zip(bar, _batches(scenes, settings.batch, seed, todo), strict=True):
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP, 1 - step / steps)
-        examples = scenes.batch(settings.batch, np.random.default_rng([seed, step]))
         crops, rotations, points, is_face = map(torch.from_numpy, vars(examples).values())
         with torch.autocast("cpu", enabled=half):
             output = network(crops)
@@ -82,3 +84,11 @@ def train(
                 torch.save({"run": run, "losses": losses, "states": states}, partial)
     network.eval()
     return np.array(losses)
+
+
+def _batches(scenes: Scenes, size: int, seed: int, steps: range) -> Iterator[Batch]:
+    """Each step's batch. A second thread makes the next one while this one is in use."""
+    with ThreadPoolExecutor(1) as pool:
+        made = (pool.submit(scenes.batch, size, np.random.default_rng([seed, s])) for s in steps)
+        for current, _ in pairwise(chain(made, [None])):
+            yield current.result()
