@@ -19,6 +19,7 @@ from headpose_lib.methods.net import Net
 Detector = Callable[[np.ndarray], np.ndarray]  # from an image to (N, 4) boxes
 
 _SCORE = 0.6
+_SURE = 4.0  # `net`'s face logit. A user's box gets the benefit of the doubt, but not a detector's.
 _TILE, _OVERLAP = 960, 256  # a face smaller than the overlap is whole in some tile
 _TOP_LEVEL = 256  # the pyramid ends with an image of this size, which one face can fill
 _CASCADE_SIDE = 1024
@@ -28,15 +29,14 @@ def find_faces(image: np.ndarray, detector: Detector | None = None) -> np.ndarra
     """Each face's box, tight from brows to chin, from left to right.
 
     Detectors have their own idea of a box, so `net` redraws each one around the landmarks that it
-    finds there, and drops those in which it sees no face.
+    finds there, and drops those in which it is not sure of a face.
     """
     boxes = (detector or default_detector())(image)
     if not len(boxes):
         return np.empty((0, 4))
     net = _shipped_net()
-    seen = net.predict_crops(np.array([crop(image, box, net.crop) for box in boxes]))
-    assert seen.landmarks is not None
-    boxes = bounding_boxes(to_image(seen.landmarks, boxes))[seen.is_face].round(2)
+    seen = net.infer(np.array([crop(image, box, net.crop) for box in boxes]))
+    boxes = bounding_boxes(to_image(seen.landmarks, boxes))[seen.face_logit > _SURE].round(2)
     boxes = boxes[_distinct(boxes)]
     return boxes[boxes[:, 0].argsort()]
 

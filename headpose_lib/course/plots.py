@@ -115,7 +115,7 @@ def show_faces(
         if points is not None:
             draw_points(axes, points[index], size=2.5)
         if angles is not None and np.isfinite(angles[index]).any():
-            draw_axes(axes, angles[index], (x, y), 0.6 * size)
+            draw_axes(axes, angles[index], (x, y), 0.6 * float(size))
         axes.set(xlim=(x - 0.8 * size, x + 0.8 * size), ylim=(y + 0.7 * size, y - 0.9 * size))
     plt.show()
 

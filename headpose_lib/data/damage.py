@@ -30,7 +30,7 @@ def cover(image: np.ndarray, rng: Rng) -> np.ndarray:
         elif kind < 0.75:
             cv2.copyTo(texture(side, rng), mask, image)
         else:  # another part of the picture: skin and hair, as a hand or a neighbour would bring
-            cv2.copyTo(np.roll(image[::-1], rng.integers(0, side, 2), (0, 1)), mask, image)
+            cv2.copyTo(np.roll(image[::-1], tuple(rng.integers(0, side, 2)), (0, 1)), mask, image)
     return image
 
 

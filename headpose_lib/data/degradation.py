@@ -58,7 +58,7 @@ def occlude(
     textured: bool = False,
 ) -> np.ndarray:
     """A copy of an RGB image with a square somewhere inside the box."""
-    side = max(1, round(share * box_sizes(box)))
+    side = max(1, round(share * float(box_sizes(box))))
     x, y = np.rint(rng.uniform(box[:2], np.maximum(box[:2], box[2:] - side))).astype(int).clip(0)
     image = image.copy()
     square = image[y : y + side, x : x + side]
@@ -74,7 +74,7 @@ def add_noise(image: np.ndarray, deviation: float, rng: np.random.Generator) -> 
 
 def texture(side: int, rng: np.random.Generator) -> np.ndarray:
     """A square of random blotches or streaks between two colours."""
-    cells = rng.random(rng.integers(2, 10, 2), np.float32)
+    cells = rng.random(tuple(rng.integers(2, 10, 2)), np.float32)
     mix = cv2.resize(cells, (side, side), interpolation=cv2.INTER_CUBIC)[..., None]
     first, second = rng.uniform(0, 255, (2, 3))
     return to_bytes(first + mix * (second - first))

@@ -57,8 +57,8 @@ def head_surface(rows: int) -> Surface:
 
 def _sphere(rows: int) -> np.ndarray:
     """A (rows, columns, 3) grid of directions, closer together in front, where the detail is."""
-    around = np.linspace(-np.pi, np.pi, rows * 8 // 5)
-    around, down = np.meshgrid(around - 0.3 * np.sin(around), np.linspace(-1.56, 1.56, rows))
+    even = np.linspace(-np.pi, np.pi, rows * 8 // 5)
+    around, down = np.meshgrid(even - 0.3 * np.sin(even), np.linspace(-1.56, 1.56, rows))
     return np.dstack([np.cos(down) * np.sin(around), np.sin(down), -np.cos(down) * np.cos(around)])
 
 

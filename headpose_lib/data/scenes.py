@@ -92,7 +92,7 @@ class Scenes:
         return Batch(np.array(crops), (spin * to_rotation(angles)).as_matrix(), points, is_face)
 
     def _faceless(self, side: int, rng: Rng) -> np.ndarray:
-        for index in rng.integers(len(self.faces), size=4 * (rng.random() < 0.6)):
+        for index in rng.integers(len(self.faces), size=4 * (rng.random() < 0.6)).tolist():
             found = faceless.background(self.faces.image(index), self.faces.boxes[index], side, rng)
             if found is not None:
                 return found

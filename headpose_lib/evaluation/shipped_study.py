@@ -165,7 +165,7 @@ def damage_ablation(trials: Trials) -> pd.DataFrame:
                 "batch": 96,
                 "widths": (16, 32, 64),
                 "without": (kind,),
-                # So short a run should go to the pose, and not to telling faces from walls.
+                # So short a run gets easier boxes, and spends little on telling faces from walls.
                 "tight": 0.35,
                 "empty": 0.06,
                 "face_weight": 0.1,

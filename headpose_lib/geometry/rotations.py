@@ -47,7 +47,7 @@ def mirror_angles(angles: ArrayLike) -> np.ndarray:
 
 def angle_errors(estimated: ArrayLike, true: ArrayLike) -> np.ndarray:
     """The absolute error of each angle, the short way round. Their mean is the MAE."""
-    return np.abs(wrap(np.subtract(estimated, true)))
+    return np.abs(wrap(np.asarray(estimated) - np.asarray(true)))
 
 
 def geodesic_error(estimated: ArrayLike, true: ArrayLike) -> np.ndarray:

@@ -25,7 +25,9 @@ CROP = CropSettings(44, VIEW.margin * 44 / 32, grey=False)
 _MISFITS, _SECOND_SHARE = (1.7, 2.7), 0.7
 _CHUNK = 32  # crops at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000
-_REFUSED_FACES = 0.005  # the share of damaged validation faces that may be called no-face
+# The share of damaged validation faces that may be called no-face. The damage leaves little or
+# nothing to see in about this many.
+_REFUSED_FACES = 0.015
 
 
 @dataclass(frozen=True)

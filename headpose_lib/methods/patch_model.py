@@ -88,8 +88,8 @@ def learn_affinities(
     """One patch's weights W, (L, B), from the site that each training face picked."""
     # Rounding yaw to 4° turns thousands of faces into a table with 45 rows.
     levels, level = np.unique(4 * np.round(yaws / 4), return_inverse=True)
-    counts = np.bincount(level * sites + picks, minlength=len(levels) * sites).astype(float)
-    counts, basis = counts.reshape(-1, sites), radial_basis(levels, bumps)
+    tally = np.bincount(level * sites + picks, minlength=len(levels) * sites).astype(float)
+    counts, basis = tally.reshape(-1, sites), radial_basis(levels, bumps)
     # The bumps overlap, so we search along directions in which the cost curves about equally.
     curvature = basis.T * counts.mean(axis=1) @ basis + penalty * np.eye(bumps + 1)
     change = np.linalg.inv(np.linalg.cholesky(curvature))

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import headpose_lib
+from headpose_lib.app.detection import cascade_boxes, find_faces
 from headpose_lib.data import box_sizes, degrade, sample_photos
 from headpose_lib.data.cropping import box_centres
 
@@ -20,6 +21,11 @@ def test_offline_the_cascade_serves_and_says_so_once(headpose, box):
     found = [float(result.rows[1][corner]) for corner in ("x0", "y0", "x1", "y1")]
     assert np.allclose(found, np.array(box.split(","), float), atol=6)
     assert len(result.stderr.splitlines()) == 1 and "larger, frontal" in result.stderr
+
+
+def test_the_cascades_false_alarms_get_no_row():
+    photo = sample_photos().image(0)
+    assert len(cascade_boxes(photo)) > 1 == len(find_faces(photo, cascade_boxes))
 
 
 @pytest.mark.real("yunet")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -89,6 +88,9 @@ def train(
 def _batches(scenes: Scenes, size: int, seed: int, steps: range) -> Iterator[Batch]:
     """Each step's batch. A second thread makes the next one while this one is in use."""
     with ThreadPoolExecutor(1) as pool:
-        made = (pool.submit(scenes.batch, size, np.random.default_rng([seed, s])) for s in steps)
-        for current, _ in pairwise(chain(made, [None])):
-            yield current.result()
+        waiting = []
+        for step in steps:
+            waiting.append(pool.submit(scenes.batch, size, np.random.default_rng([seed, step])))
+            if len(waiting) > 1:
+                yield waiting.pop(0).result()
+        yield from (last.result() for last in waiting)
