@@ -47,8 +47,9 @@ def crowd() -> tuple[np.ndarray, dict[str, np.ndarray]]:
 @click.option("--peer", help="The Python of an environment with MediaPipe.")
 def main(peer: str | None) -> None:
     """Write results/speed.csv."""
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    if sys.platform != "linux":
+        raise click.ClickException("The benchmark needs Linux, to keep to one core.")
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     pythons = ({"MediaPipe": peer} if peer else {}) | dict.fromkeys(SHIPPED_METHODS, sys.executable)
     (image, boxes), rows = crowd(), []

@@ -1,10 +1,10 @@
 """Time one method for ``benchmark.py``. This also runs in MediaPipe's environment."""
 
 import json
-import resource
 import sys
 import timeit
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
@@ -41,9 +41,8 @@ def main(name: str, path: str) -> None:
     estimator = face_mesh() if name == "MediaPipe" else ours(name)
     answered = int(estimator(image, boxes))
     seconds = min(timeit.repeat(lambda: estimator(image, boxes), number=1, repeat=5))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+    # Not `resource.getrusage`, whose peak starts at that of the parent process.
+    peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
     print(
         json.dumps(
             {"answered": answered, "faces_per_second": len(boxes) / seconds, "peak_mb": peak}
