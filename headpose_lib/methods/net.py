@@ -47,7 +47,7 @@ class NetSettings:
 
 PRESETS = {
     "tuned": NetSettings(steps=800, batch=64, rate=0.0003, decay=0),  # fine-tunes a trained one
-    "scratch": NetSettings(steps=9000, batch=256, rate=0.005, decay=0.1),
+    "scratch": NetSettings(steps=20_000, batch=256, rate=0.005, decay=0.1),
 }
 
 
