@@ -19,7 +19,9 @@ from headpose_lib.methods.net import Net
 Detector = Callable[[np.ndarray], np.ndarray]  # from an image to (N, 4) boxes
 
 _SCORE = 0.6
-_SURE = 4.0  # `net`'s face logit. A user's box gets the benefit of the doubt, but not a detector's.
+# `net`'s face logit. A user's box gets the benefit of the doubt, but not a detector's. This drops
+# about 1% of the damaged validation faces that YuNet finds.
+_SURE = 6.0
 _TILE, _OVERLAP = 960, 256  # a face smaller than the overlap is whole in some tile
 _TOP_LEVEL = 256  # the pyramid ends with an image of this size, which one face can fill
 _CASCADE_SIDE = 1024
