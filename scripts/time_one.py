@@ -36,11 +36,14 @@ def face_mesh() -> Estimator:
 
 
 def main(name: str, path: str) -> None:
-    """Print the best of five runs, after one to warm up, and the process's peak memory."""
+    """Print the mean speed over ten seconds, after a run to warm up, and the peak memory."""
     image, boxes = np.load(path).values()
     estimator = face_mesh() if name == "MediaPipe" else ours(name)
     answered = int(estimator(image, boxes))
-    seconds = min(timeit.repeat(lambda: estimator(image, boxes), number=1, repeat=5))
+    times: list[float] = []
+    while sum(times) < 10:
+        times.append(timeit.timeit(lambda: estimator(image, boxes), number=1))
+    seconds = np.mean(times)
     # Not `resource.getrusage`, whose peak starts at that of the parent process.
     peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
     print(

@@ -21,8 +21,9 @@ VIEW = CropSettings(32, 1.3, grey=False)  # what the network sees at a look
 _BORDER = 6  # pixels kept around it, from which a second look can be cut
 CROP = CropSettings(44, VIEW.margin * 44 / 32, grey=False)
 # How far the box must be from the landmarks' own, in units of their spread, for a second look to
-# begin to count, and to count for its full share. Chosen on validation faces.
-_MISFITS, _SECOND_SHARE = (1.7, 2.7), 0.7
+# begin to count, and to count for its full share. The spread has a floor, since a box that is only
+# a little off gains nothing from a second look. All chosen on validation faces.
+_MISFITS, _SECOND_SHARE, _LEAST_SPREAD = (1.4, 2.4), 0.7, 0.025
 _CHUNK = 32  # crops at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000
 # The share of damaged validation faces that may be called no-face. The damage leaves little or
@@ -121,7 +122,8 @@ class Net(Method):
         first = self.look(middle(crops))
         boxes = bounding_boxes(first.landmarks)
         misfit = np.abs(np.c_[box_centres(boxes), np.log(box_sizes(boxes)) / 2]).max(axis=1)
-        shares = np.interp(misfit / first.landmark_spread, _MISFITS, (0, _SECOND_SHARE))
+        misfit /= np.maximum(first.landmark_spread, _LEAST_SPREAD)
+        shares = np.interp(misfit, _MISFITS, (0, _SECOND_SHARE))
         if not len(rows := np.flatnonzero(shares > 0)):
             return first
         second = self.look(crop_all(crops[rows], CROP.to_pixels(boxes[rows]), VIEW))
