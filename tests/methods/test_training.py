@@ -93,9 +93,9 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path, monkeypatch):
         network = pose_training.new_network(settings.widths, 0)
         return pose_training.train(network, scenes, settings, 0, checkpoint)
 
-    unbroken, batch, calls = run(None), scenes.batch, iter(range(5))
-    with monkeypatch.context() as patched, pytest.raises(StopIteration):
-        patched.setattr(scenes, "batch", lambda *arguments: (next(calls), batch(*arguments))[1])
+    unbroken, batch, calls = run(None), scenes.batch, [1] * 5
+    with monkeypatch.context() as patched, pytest.raises(IndexError):  # at the sixth batch
+        patched.setattr(scenes, "batch", lambda *arguments: (calls.pop(), batch(*arguments))[1])
         run(tmp_path / "saved.pt")
     assert np.allclose(run(tmp_path / "saved.pt"), unbroken, rtol=1e-5)
     with pytest.raises(HeadposeError, match="other settings"):
