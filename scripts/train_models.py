@@ -15,11 +15,11 @@ import click
 import numpy as np
 
 from headpose_lib.app.commands import plain_errors
-from headpose_lib.data import Faces, join, load, shapes
+from headpose_lib.data import Faces, join, load
 from headpose_lib.data.catalogue import REAL_SETS
 from headpose_lib.data.degradation import shrink
-from headpose_lib.data.labels import in_scheme
-from headpose_lib.data.sets import aflw, muct
+from headpose_lib.data.sets import aflw, muct, shapes
+from headpose_lib.data.sets.labels import in_scheme
 from headpose_lib.data.splits import fixed_split
 from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.methods import Method, method_class

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 from headpose_lib.data.cropping import box_centres, box_sizes, crop, to_image
+from headpose_lib.data.fetch.sources import SOURCES
 from headpose_lib.data.folder import data_folder
-from headpose_lib.data.sources import SOURCES
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import bounding_boxes
 from headpose_lib.methods.net import Net
@@ -52,7 +52,7 @@ def default_detector() -> Detector:
 def _detector_at(path: Path) -> Detector:
     try:
         if not path.exists():
-            from headpose_lib.data.download import download
+            from headpose_lib.data.fetch.download import download
 
             download("yunet", progress=False, timeout=10)
     except (HeadposeError, OSError):

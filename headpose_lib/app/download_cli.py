@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from headpose_lib.app.commands import plain_errors
-from headpose_lib.data.download import download, is_downloaded
+from headpose_lib.data.fetch.download import download, is_downloaded
+from headpose_lib.data.fetch.sources import DEFAULT_SETS, SOURCES
+from headpose_lib.data.fetch.unpacking import install
 from headpose_lib.data.folder import data_folder
-from headpose_lib.data.sources import DEFAULT_SETS, SOURCES
-from headpose_lib.data.unpacking import install
 from headpose_lib.errors import HeadposeError
 
 

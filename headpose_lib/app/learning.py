@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from headpose_lib.data import SETS, Faces, hold_out, join, load
-from headpose_lib.data.labels import in_scheme
 from headpose_lib.data.sets.labelled import given_splits
+from headpose_lib.data.sets.labels import in_scheme
 from headpose_lib.data.splits import SPLITS
 from headpose_lib.data.table import Table
 from headpose_lib.errors import HeadposeError

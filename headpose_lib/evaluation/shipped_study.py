@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from headpose_lib.data import Faces, crop, degrade, faceless, load, read_image
+from headpose_lib.data import Faces, crop, degrade, load, read_image
+from headpose_lib.data.augment import faceless
 from headpose_lib.data.sets import aflw2000
 from headpose_lib.evaluation.conditions import CONDITIONS
 from headpose_lib.evaluation.scoring import Score, score

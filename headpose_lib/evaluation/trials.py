@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from headpose_lib.data import Faces
-from headpose_lib.data.labels import EXACT_NOISE, fit_clicks
+from headpose_lib.data.sets.labels import EXACT_NOISE, fit_clicks
 from headpose_lib.evaluation.intervals import bootstrap_mean
 from headpose_lib.evaluation.protocols import PROTOCOLS
 from headpose_lib.geometry import ANGLES, SCHEMES, angle_errors, face_model, fit_pose

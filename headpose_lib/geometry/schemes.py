@@ -1,7 +1,7 @@
 """Landmark schemes: which points a data set marks, described against the common 68.
 
 "Left" and "right" are the image's. Each point is anchored at the mean of some of the 68 points.
-That is only roughly where people click, so `data.shapes` learns a 3D offset from each anchor.
+That is only roughly where people click, so `data.sets.shapes` learns a 3D offset from each anchor.
 """
 
 from dataclasses import dataclass

@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import solve
 
+from headpose_lib.data.augment.views import make_views
 from headpose_lib.data.cropping import CropSettings
 from headpose_lib.data.faces import Faces
-from headpose_lib.data.views import make_views
 from headpose_lib.geometry import ANGLES
 from headpose_lib.methods import rbm_model
 from headpose_lib.methods.base import Method, Prediction, choose

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from headpose_lib.data.augment.scenes import Batch, Scenes
 from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, crop_all, to_image
 from headpose_lib.data.faces import Faces
-from headpose_lib.data.scenes import Batch, Scenes
 from headpose_lib.data.splits import hold_out
 from headpose_lib.geometry import angle_errors, bounding_boxes, to_angles
 from headpose_lib.methods.base import Method, Prediction, choose
@@ -40,7 +40,7 @@ class NetSettings:
     rate: float
     decay: float
     widths: tuple[int, ...] = (24, 56, 112)
-    without: tuple[str, ...] = ()  # kinds of damage left out: see `data.scenes.Scenes`
+    without: tuple[str, ...] = ()  # kinds of damage left out: see `data.augment.scenes.Scenes`
     tight: float = 0.25  # the share of training boxes that are nearly exact
     empty: float = 0.1  # the share that have no face
     face_weight: float = 0.5  # of the loss for telling those from the rest

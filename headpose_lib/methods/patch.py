@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from tqdm.auto import trange
 
+from headpose_lib.data.augment.views import make_views
 from headpose_lib.data.cropping import CropSettings
 from headpose_lib.data.faces import Faces
 from headpose_lib.data.splits import hold_out
-from headpose_lib.data.views import make_views
 from headpose_lib.errors import HeadposeError
 from headpose_lib.methods import patch_model as model
 from headpose_lib.methods.base import Method, Prediction, choose

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 import numpy as np
 
+from headpose_lib.data.augment.views import Views
 from headpose_lib.data.faces import Faces
-from headpose_lib.data.views import Views
 from headpose_lib.methods.base import Prediction
 from headpose_lib.methods.features import Standardiser
 from headpose_lib.methods.rbm_model import PAPER, TUNED, RBMModel, RBMSettings

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from headpose_lib.data.views import Views
+from headpose_lib.data.augment.views import Views
 from headpose_lib.geometry import Fit
 from headpose_lib.methods import fitters
 from headpose_lib.methods.base import Prediction, from_landmarks

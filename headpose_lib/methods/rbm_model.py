@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from tqdm.auto import tqdm
 
+from headpose_lib.data.augment.views import Views, make_views
 from headpose_lib.data.cropping import CropSettings
 from headpose_lib.data.faces import Faces
-from headpose_lib.data.views import Views, make_views
 from headpose_lib.geometry import DeformableModel, face_model
 from headpose_lib.methods import contrastive
 from headpose_lib.methods.base import Method, choose

@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 from tqdm.auto import trange
 
+from headpose_lib.data.augment.views import make_views
 from headpose_lib.data.cropping import CropSettings
 from headpose_lib.data.faces import Faces
-from headpose_lib.data.views import make_views
 from headpose_lib.geometry import DeformableModel, face_model
 from headpose_lib.methods.base import Method, Prediction, choose, from_landmarks
 from headpose_lib.methods.features import ORIENTATIONS, orientation_maps, pooled

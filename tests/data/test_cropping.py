@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from headpose_lib.data import CropSettings, box_sizes, crop, degrade
+from headpose_lib.data.augment.scenes import Scenes
+from headpose_lib.data.augment.views import make_views
 from headpose_lib.data.cropping import to_face_units, to_image
-from headpose_lib.data.scenes import Scenes
 from headpose_lib.data.synthetic import render_heads, synthetic_faces
-from headpose_lib.data.views import make_views
 from headpose_lib.geometry import (
     angle_errors,
     bounding_boxes,
@@ -115,7 +115,7 @@ def test_views_move_pixels_points_and_angles_together(marked_nose):
 def test_scenes_move_pixels_points_and_rotations_together(marked_nose):
     from scipy.spatial.transform import Rotation
 
-    from headpose_lib.data.damage import DAMAGE
+    from headpose_lib.data.augment.damage import DAMAGE
 
     how = CropSettings(32, 1.3, grey=False)
     batch = Scenes(marked_nose, how, without=(*DAMAGE, "box")).batch(60, np.random.default_rng(0))

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from headpose_lib.app.download_cli import main
-from headpose_lib.data.sources import SOURCES, Remote
+from headpose_lib.data.fetch.sources import SOURCES, Remote
 
 FILES = {"AFLW2000/image00002.jpg": b"picture" * 500, "AFLW2000/image00002.mat": b"labels"}
 

@@ -5,9 +5,9 @@ from PIL import Image
 from scipy.io import savemat
 
 from headpose_lib import HeadposeError
-from headpose_lib.data import hold_out, load, shapes, twins
-from headpose_lib.data.labels import EXACT_NOISE, Marked, in_scheme
-from headpose_lib.data.sets import aflw, lp300w
+from headpose_lib.data import hold_out, load
+from headpose_lib.data.sets import aflw, lp300w, shapes, twins
+from headpose_lib.data.sets.labels import EXACT_NOISE, Marked, in_scheme
 from headpose_lib.data.splits import SPLITS, fixed_split
 from headpose_lib.data.synthetic import synthetic_faces
 from headpose_lib.geometry import (

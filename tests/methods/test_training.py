@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 torch = pytest.importorskip("torch")
 
 from headpose_lib import HeadposeError  # noqa: E402
-from headpose_lib.data.scenes import Scenes  # noqa: E402
+from headpose_lib.data.augment.scenes import Scenes  # noqa: E402
 from headpose_lib.evaluation.scoring import mean_error  # noqa: E402
 from headpose_lib.geometry import SCHEMES, face_model, fit_pose  # noqa: E402
 from headpose_lib.methods import net  # noqa: E402

@@ -1,1 +1,1 @@
-"""One small loader for each published data set. Each reads whatever part of its set is there."""
+"""One loader for each data set, with the making of its labels. Each reads what part is there."""

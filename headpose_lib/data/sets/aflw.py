@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from headpose_lib.data import twins
 from headpose_lib.data.cropping import CropSettings, crop
 from headpose_lib.data.faces import Faces, as_sources
 from headpose_lib.data.folder import Arrays, cached, find
 from headpose_lib.data.images import read_image
-from headpose_lib.data.labels import Marked, label
-from headpose_lib.data.shapes import anchored
+from headpose_lib.data.sets import twins
+from headpose_lib.data.sets.labels import Marked, label
+from headpose_lib.data.sets.shapes import anchored
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import bounding_boxes, face_model, fit_pose, project
 

@@ -7,7 +7,7 @@ from scipy.io import loadmat
 
 from headpose_lib.data.faces import Faces
 from headpose_lib.data.folder import find
-from headpose_lib.data.labels import fit_labels, posed_faces
+from headpose_lib.data.sets.labels import fit_labels, posed_faces
 
 
 def load(manual: bool = False) -> Faces:

@@ -12,7 +12,7 @@ import numpy as np
 from headpose_lib.data.faces import Faces, as_sources
 from headpose_lib.data.folder import find
 from headpose_lib.data.images import read_image
-from headpose_lib.data.labels import Marked, label
+from headpose_lib.data.sets.labels import Marked, label
 from headpose_lib.errors import HeadposeError
 
 

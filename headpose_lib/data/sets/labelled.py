@@ -9,7 +9,7 @@ import numpy as np
 from headpose_lib.data.boxes import check_box
 from headpose_lib.data.faces import Faces, as_sources
 from headpose_lib.data.images import read_image
-from headpose_lib.data.labels import fit_labels
+from headpose_lib.data.sets.labels import fit_labels
 from headpose_lib.data.splits import SPLITS, hold_out
 from headpose_lib.data.table import BOX, Row, Table, read_text
 from headpose_lib.errors import HeadposeError

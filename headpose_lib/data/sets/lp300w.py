@@ -8,7 +8,7 @@ from scipy.io import loadmat
 
 from headpose_lib.data.faces import Faces
 from headpose_lib.data.folder import Arrays, MissingDataError, cached, find
-from headpose_lib.data.labels import posed_faces
+from headpose_lib.data.sets.labels import posed_faces
 
 
 def load() -> Faces:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from headpose_lib.data.faces import Faces, as_sources
 from headpose_lib.data.folder import find
-from headpose_lib.data.labels import Marked, label
+from headpose_lib.data.sets.labels import Marked, label
 
 
 def load() -> Faces:

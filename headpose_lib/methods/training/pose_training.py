@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from tqdm.auto import tqdm
 
-from headpose_lib.data.scenes import Batch, Scenes
+from headpose_lib.data.augment.scenes import Batch, Scenes
 from headpose_lib.errors import HeadposeError
 from headpose_lib.methods.net import NetSettings
 from headpose_lib.methods.training.muon import Muon

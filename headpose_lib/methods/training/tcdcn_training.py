@@ -6,9 +6,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm.auto import trange
 
+from headpose_lib.data.augment.views import Views, make_views
 from headpose_lib.data.faces import Faces
 from headpose_lib.data.splits import hold_out
-from headpose_lib.data.views import Views, make_views
 from headpose_lib.methods.tcdcn import TASKS, TCDCNSettings, should_stop, task_labels
 
 _BATCH = 64

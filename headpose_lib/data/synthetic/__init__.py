@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from headpose_lib.data import head_surface as head
 from headpose_lib.data.degradation import texture, to_bytes
 from headpose_lib.data.faces import Faces
-from headpose_lib.data.labels import posed_faces
+from headpose_lib.data.sets.labels import posed_faces
 from headpose_lib.data.splits import SPLITS
+from headpose_lib.data.synthetic import head_surface as head
 from headpose_lib.geometry import Pose, face_model, project, to_rotation
 
 Rng = np.random.Generator

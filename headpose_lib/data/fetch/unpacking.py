@@ -22,8 +22,8 @@ from typing import IO, Any
 import pooch
 from tqdm.auto import tqdm
 
+from headpose_lib.data.fetch.sources import SOURCES
 from headpose_lib.data.folder import data_folder
-from headpose_lib.data.sources import SOURCES
 from headpose_lib.errors import HeadposeError
 
 ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")

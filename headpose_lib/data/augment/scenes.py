@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from headpose_lib.data import faceless
+from headpose_lib.data.augment import faceless
+from headpose_lib.data.augment.damage import damage
 from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, crop, square_boxes
-from headpose_lib.data.damage import damage
 from headpose_lib.data.degradation import shrink
 from headpose_lib.data.faces import Faces
 from headpose_lib.geometry import SCHEMES, bounding_boxes, mirror_angles, to_rotation

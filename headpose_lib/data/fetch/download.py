@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pooch
 
+from headpose_lib.data.fetch.sources import SOURCES, Remote
+from headpose_lib.data.fetch.unpacking import install
 from headpose_lib.data.folder import data_folder
-from headpose_lib.data.sources import SOURCES, Remote
-from headpose_lib.data.unpacking import install
 from headpose_lib.errors import HeadposeError
 
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from headpose_lib.data.labels import CLICK_NOISE, Marked
 from headpose_lib.data.sets import lp300w
+from headpose_lib.data.sets.labels import CLICK_NOISE, Marked
 from headpose_lib.data.splits import fixed_split
 from headpose_lib.geometry import SCHEMES, DeformableModel, Pose, fit_pose, to_rotation
 

@@ -1,0 +1,1 @@
+"""More to learn from: mirrored and shaken views, damaged scenes, and pictures with no face."""
