@@ -5,7 +5,7 @@ from headpose_lib.data import degrade
 from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.geometry import geodesic_error, to_rotation
 from headpose_lib.methods.net import Net, middle
-from headpose_lib.methods.pose_distribution import PoseDistribution
+from headpose_lib.methods.net.distribution import PoseDistribution
 
 
 def belief(angles, spread):

@@ -13,8 +13,8 @@ from headpose_lib.data.augment.scenes import Scenes  # noqa: E402
 from headpose_lib.evaluation.scoring import mean_error  # noqa: E402
 from headpose_lib.geometry import SCHEMES, face_model, fit_pose  # noqa: E402
 from headpose_lib.methods import net  # noqa: E402
+from headpose_lib.methods.net import muon, pose_network, pose_training  # noqa: E402
 from headpose_lib.methods.tcdcn import TCDCN  # noqa: E402
-from headpose_lib.methods.training import muon, pose_network, pose_training  # noqa: E402
 from headpose_lib.storage import SHIPPED  # noqa: E402
 
 
@@ -103,7 +103,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path, monkeypatch):
 
 
 def test_fine_tuning_learns_another_convention_without_roll_labels(train, held_out, monkeypatch):
-    monkeypatch.setattr(net, "_CALIBRATION_SCENES", 300)
+    monkeypatch.setattr(net.estimator, "_CALIBRATION_SCENES", 300)
     shifted, test = (
         replace(f, angles=f.angles + np.array([12, 0, np.nan]))
         for f in (train.within(45), held_out.within(45))

@@ -1,4 +1,4 @@
-"""The code that needs PyTorch: training the two networks, and exporting them to ONNX."""
+"""What training a network needs beside `net`: the export to ONNX, and `tcdcn`'s training."""
 
 import importlib.util
 

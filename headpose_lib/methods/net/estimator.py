@@ -13,7 +13,8 @@ from headpose_lib.data.faces import Faces
 from headpose_lib.data.splits import hold_out
 from headpose_lib.geometry import angle_errors, bounding_boxes, to_angles
 from headpose_lib.methods.base import Method, Prediction, choose
-from headpose_lib.methods.pose_distribution import PoseDistribution
+from headpose_lib.methods.net.distribution import PoseDistribution
+from headpose_lib.methods.net.settings import PRESETS, NetSettings
 from headpose_lib.methods.runtime import Network
 from headpose_lib.storage import ModelFile
 
@@ -29,27 +30,6 @@ _CALIBRATION_SCENES = 8000
 # The share of damaged validation faces that may be called no-face. The damage leaves little or
 # nothing to see in about this many.
 _REFUSED_FACES = 0.015
-
-
-@dataclass(frozen=True)
-class NetSettings:
-    """How the network is trained."""
-
-    steps: int
-    batch: int
-    rate: float
-    decay: float
-    widths: tuple[int, ...] = (24, 56, 112)
-    without: tuple[str, ...] = ()  # kinds of damage left out: see `data.augment.scenes.Scenes`
-    tight: float = 0.25  # the share of training boxes that are nearly exact
-    empty: float = 0.1  # the share that have no face
-    face_weight: float = 0.5  # of the loss for telling those from the rest
-
-
-PRESETS = {
-    "tuned": NetSettings(steps=800, batch=64, rate=0.0003, decay=0),  # fine-tunes a trained one
-    "scratch": NetSettings(steps=20_000, batch=256, rate=0.005, decay=0.1),
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,7 +65,9 @@ class Net(Method):
         ``chances`` weights each face. An angle that the labels lack is taken from ``start``.
         """
         settings, faces = choose(PRESETS, preset, changes), cls.usable(faces)
-        from headpose_lib.methods.training import export, pose_training
+        from headpose_lib.methods.training import export  # first: it says if PyTorch is missing
+
+        from headpose_lib.methods.net import pose_training  # isort: skip
 
         if validation is None:
             faces, validation = hold_out(faces, 0.1, seed)

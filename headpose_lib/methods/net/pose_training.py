@@ -11,9 +11,9 @@ from tqdm.auto import tqdm
 
 from headpose_lib.data.augment.scenes import Batch, Scenes
 from headpose_lib.errors import HeadposeError
-from headpose_lib.methods.net import NetSettings
-from headpose_lib.methods.training.muon import Muon
-from headpose_lib.methods.training.pose_network import PoseNetwork, loss
+from headpose_lib.methods.net.muon import Muon
+from headpose_lib.methods.net.pose_network import PoseNetwork, loss
+from headpose_lib.methods.net.settings import NetSettings
 from headpose_lib.storage import replacing
 
 _CHECKPOINT_EVERY = 500
