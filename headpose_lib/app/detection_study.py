@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from headpose_lib.app.detection import cascade_boxes, default_detector, find_faces
+from headpose_lib.finding.detection import cascade_boxes, default_detector, find_faces
 from headpose_lib.data import Faces, degrade, load
 from headpose_lib.data.cropping import box_centres, box_sizes
 from headpose_lib.data.folder import MissingDataError

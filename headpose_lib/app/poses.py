@@ -121,7 +121,7 @@ def cut(method: Method, image: np.ndarray, box: np.ndarray) -> Cut:
 
 def cut_detected(method: Method, image: np.ndarray) -> list[Cut]:
     """The crop of every face that can be found, or one row to say that there is none."""
-    from headpose_lib.app.detection import find_faces
+    from headpose_lib.finding.detection import find_faces
 
     nothing = Cut(np.full(4, np.nan), None, "no-face", "No face was found in the image.")
     return [cut(method, image, box) for box in find_faces(image)] or [nothing]

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 import headpose_lib
-from headpose_lib.app.detection import cascade_boxes, find_faces
+from headpose_lib.finding.detection import cascade_boxes, find_faces
 from headpose_lib.data import box_sizes, degrade, sample_photos
 from headpose_lib.data.cropping import box_centres
 
