@@ -41,15 +41,15 @@ notebooks: install
 	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/run_course.py --store $(ONLY)
 
 results: install-train
-	$(BIN)/python scripts/run_results.py $(ONLY)
-	$(BIN)/python scripts/write_figures.py
+	$(BIN)/python -m experiments.run_results $(ONLY)
+	$(BIN)/python -m experiments.write_figures
 
 models: install-train
-	$(BIN)/python scripts/train_models.py $(ONLY)
+	$(BIN)/python -m experiments.train_models $(ONLY)
 
 benchmark: install
-	$(BIN)/python scripts/benchmark.py $(if $(PEER),--peer "$(PEER)")
-	$(BIN)/python scripts/write_figures.py
+	$(BIN)/python -m experiments.benchmark $(if $(PEER),--peer "$(PEER)")
+	$(BIN)/python -m experiments.write_figures
 
 browser-test: install
 	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/drive_widgets.py $(ONLY)

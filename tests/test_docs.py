@@ -63,4 +63,4 @@ def test_the_paper_map_names_real_functions():
 @each_page
 def test_figures_match_the_results_files(page, monkeypatch):
     monkeypatch.chdir(ROOT)
-    assert runpy.run_path("scripts/write_figures.py")["filled"](text(page)) == text(page)
+    assert runpy.run_path("experiments/write_figures.py")["filled"](text(page)) == text(page)

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from headpose_lib.finding.detection import cascade_boxes, default_detector, find_faces
 from headpose_lib.data import Faces, degrade, load
 from headpose_lib.data.cropping import box_centres, box_sizes
 from headpose_lib.data.folder import MissingDataError
 from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.evaluation.scoring import mean_error
 from headpose_lib.evaluation.trials import Trials
+from headpose_lib.finding.detection import cascade_boxes, default_detector, find_faces
 from headpose_lib.methods.net import Net
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from headpose_lib.app import detection_study
+from experiments import detection_study, shipped_study
 from headpose_lib.app.commands import plain_errors
-from headpose_lib.evaluation import claims, patch_study, shipped_study, tables
+from headpose_lib.evaluation import claims, patch_study, tables
 from headpose_lib.evaluation.trials import Trials
 from headpose_lib.storage import replacing
 
