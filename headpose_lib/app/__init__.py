@@ -1,1 +1,1 @@
-"""Users' own files: detection, `estimate`, training, and the command line."""
+"""Users' own files: `estimate`, training, and the command line."""

@@ -2,10 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
 from headpose_lib.errors import HeadposeError
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+METHODS = "net (the default), rbm-kl, rbm-gradient, rbm-maxout, rbm-direct, sdm, tcdcn or patch."
+method_option = click.option("--method", metavar="NAME", help=METHODS)
+model_option = click.option("--model", type=FILE, help="A model file to use, not the shipped one.")
 
 
 @contextmanager

@@ -1,0 +1,80 @@
+"""``headpose estimate``."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from headpose_lib.app.commands import FILE, method_option, model_option, plain_errors
+
+
+def _parse_box(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
+    try:
+        x0, y0, x1, y1 = map(float, text.split(","))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not four numbers x0,y0,x1,y1.") from None
+    return x0, y0, x1, y1
+
+
+@click.command()
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@click.option("--boxes", type=FILE, help="A CSV file with the columns image,x0,y0,x1,y1.")
+@click.option(
+    "--box", callback=_parse_box, metavar="X0,Y0,X1,Y1", help="The face's box, in pixels."
+)
+@click.option("--crop", is_flag=True, help="The whole image is the box.")
+@method_option
+@model_option
+@click.option("--draw", type=click.Path(file_okay=False, path_type=Path), help="Draw poses here.")
+@click.option("--output", type=FILE, help="Write the CSV here, not to standard output.")
+@plain_errors()
+def estimate(
+    paths: tuple[Path, ...],
+    boxes: Path | None,
+    box: tuple[float, ...] | None,
+    crop: bool,
+    method: str | None,
+    model: Path | None,
+    draw: Path | None,
+    output: Path | None,
+) -> None:
+    """Write each face's pitch, yaw and roll as CSV.
+
+    PATHS are images or folders. With no box, every face in them is found. The exit code is 1 if
+    any row is an error.
+    """
+    if bool(paths) == bool(boxes):
+        raise click.UsageError("Give either images and folders, or --boxes with a CSV file.")
+    if bool(boxes) + bool(box) + crop > 1:
+        raise click.UsageError("Give only one of --boxes, --box and --crop.")
+    import numpy as np
+    from tqdm import tqdm
+
+    from headpose_lib.app import batch, report
+    from headpose_lib.data.table import Table
+    from headpose_lib.methods import load_method
+
+    estimator, table = load_method(method, model), Table(boxes) if boxes else None
+    listed = list(batch.jobs_in_paths(paths, np.array(box) if box else None, crop, draw))
+
+    def jobs() -> Iterator[batch.Job]:
+        return iter(listed) if table is None else batch.jobs_in_table(table)
+
+    if output:
+        report.check_output(output, [boxes, model])
+        report.check_output(output, (job.path for job in jobs()))
+        output.parent.mkdir(parents=True, exist_ok=True)
+    # A bar between rows on the same terminal would garble both.
+    quiet = None if output or not sys.stdout.isatty() else True
+    counted = tqdm(jobs(), total=len(table or listed), disable=quiet, leave=False)
+    failed = False
+    with click.open_file(output or "-", "w", "utf-8", errors="surrogateescape") as stream:
+        rows = report.Report(stream, output)
+        for done, poses in batch.run(estimator, counted, draw):
+            rows.write(done, poses)
+            failed |= bool((poses.status == "error").any())
+    sys.exit(int(failed))
