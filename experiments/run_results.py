@@ -15,7 +15,7 @@ from experiments import detection_study, shipped_study
 from headpose_lib.app.commands import plain_errors
 from headpose_lib.evaluation import claims, patch_study, tables
 from headpose_lib.evaluation.trials import Trials
-from headpose_lib.storage import replacing
+from headpose_lib.writing import replacing
 
 ROOT = Path(__file__).resolve().parents[1]
 STUDIES: dict[str, Callable[[Trials], pd.DataFrame]] = {

@@ -1,11 +1,10 @@
-"""Model files: one versioned container for every model, and writing that is all or nothing.
+"""Model files: one versioned container for every model.
 
 A model file is a NumPy ``.npz`` archive, never a pickle. Its member ``header`` is JSON with the
 format version, the kind of model and its settings. Every other member is an array.
 """
 
 import json
-import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -17,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from headpose_lib.errors import HeadposeError
+from headpose_lib.writing import replacing
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "models"
@@ -29,19 +29,6 @@ class ModelFile:
     kind: str
     settings: Mapping[str, Any]
     arrays: Mapping[str, np.ndarray]
-
-
-@contextmanager
-def replacing(path: str | Path) -> Iterator[Path]:
-    """Yield a temporary path, which becomes ``path`` only if the block ends without an error."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial{path.suffix}")
-    try:
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write_model(path: str | Path, model: ModelFile) -> None:

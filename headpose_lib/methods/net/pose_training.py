@@ -14,7 +14,7 @@ from headpose_lib.errors import HeadposeError
 from headpose_lib.methods.net.muon import Muon
 from headpose_lib.methods.net.pose_network import PoseNetwork, loss
 from headpose_lib.methods.net.settings import NetSettings
-from headpose_lib.storage import replacing
+from headpose_lib.writing import replacing
 
 _CHECKPOINT_EVERY = 500
 _WARM_UP = 100
