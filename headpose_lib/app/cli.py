@@ -4,6 +4,7 @@ import click
 
 from headpose_lib.app.estimate_cli import estimate
 from headpose_lib.app.learning_cli import evaluate, train
+from headpose_lib.threads import limit_threads
 
 
 @click.group(
@@ -12,3 +13,4 @@ from headpose_lib.app.learning_cli import evaluate, train
 @click.version_option(package_name="headpose-lib")
 def main() -> None:
     """Head pose from tiny, occluded and noisy faces."""
+    limit_threads()

@@ -1,8 +1,8 @@
 """Run a trained network through ONNX Runtime, so that using one needs no PyTorch."""
 
-import os
-
 import numpy as np
+
+from headpose_lib.threads import thread_count
 
 
 class Network:
@@ -13,7 +13,7 @@ class Network:
 
         options = onnxruntime.SessionOptions()
         # Left alone, it starts a busy thread for every core of the machine, allowed or not.
-        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 1)
+        options.intra_op_num_threads = thread_count()
         self.graph = graph  # the bytes of the ONNX file
         self._session = onnxruntime.InferenceSession(
             graph.tobytes(), options, providers=["CPUExecutionProvider"]
