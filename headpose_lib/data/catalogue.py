@@ -17,7 +17,8 @@ REAL_SETS = {
     "muct": ("muct", (0.7, 0.1)),
     "cofw": ("cofw", (0.9, 0.1)),  # of the publisher's training file
 }
-SETS = ("synthetic", *REAL_SETS)
+SYNTHETIC_SETS = ("synthetic", "synthetic-wild")
+SETS = (*SYNTHETIC_SETS, *REAL_SETS)
 
 
 def load(
@@ -32,15 +33,16 @@ def load(
 
     ``split`` is "train", "validation", "test", or None for all. ``yaw`` keeps the faces turned by
     at most that much, and ``count`` takes a fixed sample of those. ``seed`` matters only to the
-    synthetic set, which has 1,000 faces in each split unless ``count`` says otherwise.
+    synthetic sets, which have 1,000 faces in each split unless ``count`` says otherwise.
     """
     if split not in (*SPLITS, None):
         raise HeadposeError(f"There is no split {split!r}. There are: {', '.join(SPLITS)}.")
-    if dataset == "synthetic":
-        from headpose_lib.data.synthetic import synthetic_faces
+    if dataset in SYNTHETIC_SETS:
+        from headpose_lib.data.synthetic import synthetic_faces, wild_faces
 
+        render = synthetic_faces if dataset == "synthetic" else wild_faces
         limit = 90 if yaw is None else np.clip(yaw, 1e-9, 90)
-        return synthetic_faces(1000 if count is None else count, split or "train", seed, limit)
+        return render(1000 if count is None else count, split or "train", seed, limit)
     if dataset in REAL_SETS:
         faces = _published(str(dataset), split)
     elif Path(dataset).is_file():

@@ -11,11 +11,11 @@ import numpy as np
 from matplotlib.path import Path as Outline
 from scipy.interpolate import RBFInterpolator
 
-from headpose_lib.geometry import face_model
+from headpose_lib.geometry import DeformableModel, face_model
 
 COMPONENTS = 10
 SKIN, BROW, LIP, SHADOW, EYE, IRIS, EAR, NECK, SHIRT, HAIR = range(10)
-_CENTRE = np.array([0.0, -0.25, 0.38])
+CENTRE = np.array([0.0, -0.25, 0.38])
 _SKULL = np.array([0.55, 0.7, 0.66])  # its half-widths
 
 
@@ -28,11 +28,25 @@ class Surface:
     parts: np.ndarray  # (P,) SKIN, BROW, ...
     bends: np.ndarray  # (COMPONENTS, 3, P): how the points follow each shape coefficient
 
+    def shape(self, coefficients: np.ndarray) -> np.ndarray:
+        """The (3, P) points of the head with these shape coefficients."""
+        return self.points + np.tensordot(coefficients.astype(np.float32), self.bends, 1)
+
+
+def head_model() -> DeformableModel:
+    """The part of the deformable model that the surface follows."""
+    return face_model().truncated(COMPONENTS)
+
+
+def surface_rows(size: float) -> int:
+    """Rows of points enough to leave hardly a pixel empty in a face of ``size`` pixels."""
+    return round(3.3 * size)
+
 
 @cache
 def head_surface(rows: int) -> Surface:
     """The surface, with ``rows`` points from the crown to under the chin."""
-    model = face_model().truncated(COMPONENTS)
+    model = head_model()
     marks = model.mean
     skin = _skin(marks, _sphere(rows))
     small = _sphere(rows // 5)
@@ -64,17 +78,17 @@ def _sphere(rows: int) -> np.ndarray:
 
 def _skin(marks: np.ndarray, directions: np.ndarray) -> np.ndarray:
     """The smoothest surface around the centre through the landmarks and a plain skull."""
-    skull = _sphere(9)[1:-1, :-1].reshape(-1, 3) * _SKULL + _CENTRE
+    skull = _sphere(9)[1:-1, :-1].reshape(-1, 3) * _SKULL + CENTRE
     skull = skull[(skull[:, 1] < -0.62) | (skull[:, 2] > 0.6)]
     # The 68 points say nothing of the cheeks beside the nose, so we pin those too.
     cheeks = [
         (marks[eye] + marks[wing]) / 2 + [side * 0.04, 0, 0.025]
         for eye, wing, side in ((39, 31, -1), (42, 35, 1))
     ] + [marks[wing] + [side * 0.075, 0, 0.045] for wing, side in ((31, -1), (35, 1))]
-    known = np.vstack([marks[:60], skull, cheeks]) - _CENTRE
+    known = np.vstack([marks[:60], skull, cheeks]) - CENTRE
     radii = np.linalg.norm(known, axis=1)
     radius = RBFInterpolator(known / radii[:, None], radii, smoothing=1e-5)
-    return _CENTRE + directions * radius(directions.reshape(-1, 3)).reshape(len(directions), -1, 1)
+    return CENTRE + directions * radius(directions.reshape(-1, 3)).reshape(len(directions), -1, 1)
 
 
 def _normals(grid: np.ndarray) -> np.ndarray:

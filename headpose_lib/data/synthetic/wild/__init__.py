@@ -1,0 +1,72 @@
+"""The set ``synthetic-wild``: heads with clutter, harsh light, glasses, beards and hands.
+
+The angles and ``completed`` points are exact. ``landmarks`` is NaN where a point is behind the
+head, long hair, dark glasses or a hand. The boxes are loose, like a detector's.
+"""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from headpose_lib.data.faces import Faces
+from headpose_lib.data.sets.labels import posed_faces
+from headpose_lib.data.splits import SPLITS
+from headpose_lib.data.synthetic.posing import random_angles
+from headpose_lib.data.synthetic.wild.people import random_person
+from headpose_lib.data.synthetic.wild.photos import Photo, photograph
+
+PHOTOS_EACH = 4
+_QUEUE = 25  # people who take turns, so that the set's first faces are all of different people
+_PERSON, _PHOTO = 1, 2  # parts of a seed, which keep the two kinds of draw apart
+
+
+def wild_faces(
+    count: int, split: str = "train", seed: int = 0, yaw: float = 90, size: int = 40
+) -> Faces:
+    """``count`` heads in random poses, up to ``yaw``. No two splits or seeds share a person.
+
+    Each hundred faces show 25 people, four times each. A larger count starts with the same faces.
+    """
+    key = seed, SPLITS.index(split)
+    numbers = [i // (_QUEUE * PHOTOS_EACH) * _QUEUE + i % _QUEUE for i in range(count)]
+    sittings = defaultdict(list)
+    for index, number in enumerate(numbers):
+        sittings[number].append(index)
+    photos = {}
+    for number, indices in sittings.items():
+        person = random_person(size, np.random.default_rng([*key, number, _PERSON]))
+        for index in indices:
+            rng = np.random.default_rng([*key, index, _PHOTO])
+            photos[index] = photograph(person, random_angles(yaw, rng), size, rng)
+    people = [f"wild-{split}-{seed}-{number}" for number in numbers]
+    return _faces(people, [photos[index] for index in range(count)])
+
+
+def render_wild_heads(angles: ArrayLike, person: int = 0, size: int = 80, scene: int = 0) -> Faces:
+    """One person at each of the given (pitch, yaw, roll).
+
+    ``scene`` chooses the backdrop, the light, the box's error and whether a hand is raised. They
+    are the same at every pose.
+    """
+    sitter = random_person(size, np.random.default_rng([person, _PERSON]))
+    photos = [
+        photograph(sitter, pose, size, np.random.default_rng([person, scene, _PHOTO]))
+        for pose in np.atleast_2d(angles)
+    ]
+    return _faces([f"wild-person-{person}"] * len(photos), photos)
+
+
+def _faces(people: list[str], photos: list[Photo]) -> Faces:
+    ids = [f"{person}-{index}" for index, person in enumerate(people)]
+    images = [photo.image for photo in photos]
+    angles = np.array([photo.angles for photo in photos])
+    points = np.array([photo.points for photo in photos])
+    visible = np.array([photo.visible for photo in photos])
+    faces = posed_faces("synthetic-wild", ids, people, images, angles, points, truth="exact")
+    return replace(
+        faces,
+        boxes=np.array([photo.box for photo in photos]),
+        landmarks=np.where(visible[..., None], points, np.nan),
+    )
