@@ -1,20 +1,22 @@
 """What every method shares: `fit`, `predict`, `save` and `load`, and the result of predicting."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
+from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from headpose_lib.data.cropping import CropSettings, crop_all, to_image
+from headpose_lib.data.cropping import CropSettings, crop, crop_all, to_image
 from headpose_lib.data.faces import Faces
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES, DeformableModel, fit_pose
+from headpose_lib.methods.settings import changed
 from headpose_lib.storage import SHIPPED, ModelFile, explaining_damage, read_model, write_model
 
 BATCH = 256  # faces predicted at once, which bounds the memory
-Settings = TypeVar("Settings")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +31,11 @@ class Prediction:
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
         """Several batches as one."""
-        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
-        joined: list[Any] = [None if c[0] is None else np.concatenate(c) for c in columns]
-        return cls(*joined)
+        joined = {}
+        for field in fields(cls):
+            if getattr(parts[0], field.name) is not None:
+                joined[field.name] = np.concatenate([getattr(part, field.name) for part in parts])
+        return cls(**joined)
 
 
 class Method(ABC):
@@ -40,7 +44,17 @@ class Method(ABC):
     name: ClassVar[str]
     kind: ClassVar[str]  # of its model file, which several methods may share
     needs: ClassVar[tuple[str, ...]]  # the labels that it learns from: "landmarks", or angles
+    presets: ClassVar[Mapping[str, Any]]  # settings by name; every method has "tuned"
     crop: CropSettings
+
+    @classmethod
+    def settings_for(cls, preset: str = "tuned", **changes: Any) -> Any:
+        """The settings that `fit` would use: a preset's, with changes. All of them are checked."""
+        if preset not in cls.presets:
+            raise HeadposeError(
+                f"{cls.name} has no preset {preset!r}. It has: {', '.join(cls.presets)}."
+            )
+        return changed(cls.presets[preset], changes)
 
     @classmethod
     @abstractmethod
@@ -72,12 +86,20 @@ class Method(ABC):
         """The faces as this method sees them."""
         return crop_all(faces.images(), faces.boxes, self.crop)
 
+    def predict_stream(self, crops: Iterable[np.ndarray]) -> Prediction:
+        """The answer for any number of single crops, with landmarks in face units.
+
+        Only one batch of crops is held at a time, so they may come from a generator.
+        """
+        stream, parts = iter(crops), []
+        while batch := list(islice(stream, BATCH)):
+            parts.append(self.predict_crops(np.array(batch)))
+        return Prediction.join(parts) if parts else Prediction(angles=np.empty((0, 3)))
+
     def predict(self, faces: Faces) -> Prediction:
         """The answer for each face, from its image and box alone. Landmarks are in pixels."""
-        if not len(faces):
-            return Prediction(np.empty((0, 3)))
-        batches = (faces[start : start + BATCH] for start in range(0, len(faces), BATCH))
-        answer = Prediction.join([self.predict_crops(self.crops(batch)) for batch in batches])
+        pairs = zip(faces.images(), faces.boxes, strict=True)
+        answer = self.predict_stream(crop(image, box, self.crop) for image, box in pairs)
         if answer.landmarks is None:
             return answer
         return replace(answer, landmarks=to_image(answer.landmarks, faces.boxes))
@@ -90,7 +112,8 @@ class Method(ABC):
     @classmethod
     def load(cls, path: str | Path | None = None) -> Self:
         """Read a model file, or with no path the shipped model."""
-        path = path or SHIPPED / f"{cls.kind}.npz"
+        if not path and not (path := SHIPPED / f"{cls.kind}.npz").is_file():
+            raise HeadposeError(f"No {cls.name} model is shipped. Train one, and name its file.")
         file = read_model(path)
         if file.kind != cls.kind:
             raise HeadposeError(f"{path} holds a {file.kind} model, which {cls.name} cannot use.")
@@ -114,15 +137,3 @@ class Method(ABC):
 def from_landmarks(model: DeformableModel, points: np.ndarray, noise: float = 0.02) -> Prediction:
     """The model-based route: detected landmarks, and their pose by Eq. 7."""
     return Prediction(fit_pose(model, points, noise=noise, iterations=4).angles, landmarks=points)
-
-
-def choose(presets: dict[str, Settings], preset: str, changes: dict[str, Any]) -> Settings:
-    """A preset's settings, with changes."""
-    if preset not in presets:
-        raise HeadposeError(f"This method has no preset {preset!r}. It has: {', '.join(presets)}.")
-    settings: Any = presets[preset]
-    if unknown := set(changes) - set(vars(settings)):
-        raise HeadposeError(
-            f"Unknown setting {', '.join(sorted(unknown))}. There are: {', '.join(vars(settings))}."
-        )
-    return replace(settings, **changes)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from headpose_lib.methods.rbm import RBM
+from headpose_lib.methods.settings import Count, NonNegative, Positive, Share
 
 Rng = np.random.Generator
 Update = Callable[[list[np.ndarray], float], list[np.ndarray]]
@@ -16,15 +18,15 @@ _WATCHED = 256  # examples behind each epoch's entry in the history
 class Schedule:
     """How an RBM is trained."""
 
-    hidden: int
-    epochs: int
+    hidden: Count
+    epochs: Count
     clamped: bool  # learn p(x | I), not p(x, I)
-    gibbs_steps: int
-    optimiser: str  # "momentum" or "adam"
-    rate: float  # at the start; it falls linearly to zero
-    decay: float  # on the weights
-    batch: int
-    dropout: float  # the share of image units hidden from each example
+    gibbs_steps: Count
+    optimiser: Literal["momentum", "adam"]
+    rate: Positive  # at the start; it falls linearly to zero
+    decay: NonNegative  # on the weights
+    batch: Count
+    dropout: Share  # the share of image units hidden from each example
 
 
 def joint_gradient(rbm: RBM, x: np.ndarray, image: np.ndarray, steps: int, rng: Rng) -> RBM:

@@ -1,7 +1,7 @@
 """The two simplest baselines: always the mean pose, and ridge regression to the angles."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from scipy.linalg import solve
@@ -11,8 +11,9 @@ from headpose_lib.data.cropping import CropSettings
 from headpose_lib.data.faces import Faces
 from headpose_lib.geometry import ANGLES
 from headpose_lib.methods import rbm_model
-from headpose_lib.methods.base import Method, Prediction, choose
+from headpose_lib.methods.base import Method, Prediction
 from headpose_lib.methods.features import FEATURES
+from headpose_lib.methods.settings import NonNegative
 from headpose_lib.storage import ModelFile
 
 
@@ -34,17 +35,32 @@ def apply_linear(weights: np.ndarray, features: np.ndarray) -> np.ndarray:
     return features @ weights[:-1] + weights[-1]
 
 
+@dataclass(frozen=True)
+class MeanPoseSettings:
+    """There is nothing to choose."""
+
+
 @dataclass(frozen=True, eq=False)
 class MeanPose(Method):
     """The training set's mean angles, whatever the image. A method must beat this to be of use."""
 
     name = kind = "mean-pose"
     needs = ANGLES
+    presets: ClassVar[dict[str, MeanPoseSettings]] = {"tuned": MeanPoseSettings()}
     crop: CropSettings
     angles: np.ndarray
 
     @classmethod
-    def fit(cls, faces: Faces, preset: str = "tuned", **unused: Any) -> Self:
+    def fit(
+        cls,
+        faces: Faces,
+        preset: str = "tuned",
+        *,
+        seed: int = 0,
+        progress: bool = False,
+        **changes: Any,
+    ) -> Self:
+        cls.settings_for(preset, **changes)
         return cls(CropSettings(1), cls.usable(faces).angles.mean(axis=0))
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
@@ -62,11 +78,8 @@ class MeanPose(Method):
 class RidgeSettings:
     """The penalty, and the RBM preset whose crops, views and features are used."""
 
-    rbm: str
-    penalty: float
-
-
-PRESETS = {"paper": RidgeSettings("paper", 1.0), "tuned": RidgeSettings("tuned", 0.3)}
+    rbm: Literal["paper", "tuned"]
+    penalty: NonNegative
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,6 +88,10 @@ class Ridge(Method):
 
     name = kind = "ridge"
     needs = ANGLES
+    presets: ClassVar[dict[str, RidgeSettings]] = {
+        "paper": RidgeSettings(rbm="paper", penalty=1.0),
+        "tuned": RidgeSettings(rbm="tuned", penalty=0.3),
+    }
     crop: CropSettings
     features: str
     weights: np.ndarray
@@ -89,7 +106,7 @@ class Ridge(Method):
         progress: bool = False,
         **changes: Any,
     ) -> Self:
-        settings = choose(PRESETS, preset, changes)
+        settings = cls.settings_for(preset, **changes)
         like = rbm_model.RBMModel.presets[settings.rbm]
         crop = CropSettings(like.size, like.margin)
         views = make_views(cls.usable(faces), crop, like.copies, like.jitter, seed)

@@ -13,7 +13,7 @@ from headpose_lib.data.faces import Faces
 from headpose_lib.data.splits import hold_out
 from headpose_lib.errors import HeadposeError
 from headpose_lib.methods import patch_model as model
-from headpose_lib.methods.base import Method, Prediction, choose
+from headpose_lib.methods.base import Method, Prediction
 from headpose_lib.storage import ModelFile
 
 _FEWEST_MEMBERS = 8  # patches behind a prototype, on average, so that none is anyone's face
@@ -73,6 +73,7 @@ class Patch(Method):
 
     name = kind = "patch"
     needs = ("yaw",)
+    presets = PRESETS
     settings: PatchSettings
     crop: CropSettings
     library: np.ndarray  # (library_size, size, size): faces, or prototypes laid out as images
@@ -95,7 +96,7 @@ class Patch(Method):
         """Learn from faces. ``library`` and ``validation`` are held out of them unless given."""
         if library is not None:
             changes["library"] = library if isinstance(library, str) else "faces"
-        settings = choose(PRESETS, preset, changes)
+        settings = cls.settings_for(preset, **changes)
         if settings.size % settings.grid or settings.bumps < 2:
             raise HeadposeError("The grid must divide the crop's size, with at least 2 bumps.")
         crop = CropSettings(settings.size, settings.margin)

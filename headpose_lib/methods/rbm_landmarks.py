@@ -69,9 +69,14 @@ class RBMGradient(FittingRBM):
     name = "rbm-gradient"
 
     def infer(self, crops: np.ndarray) -> Fit:
-        if self.settings.ascent_rate is None:
-            return fitters.fit_fixed_point(self.shape_model, self.belief(crops))
-        return fitters.fit_ascent(self.shape_model, self.belief(crops), self.settings.ascent_rate)
+        belief, rate, limit = (
+            self.belief(crops),
+            self.settings.ascent_rate,
+            self.settings.ascent_limit,
+        )
+        if rate is None:
+            return fitters.fit_fixed_point(self.shape_model, belief)
+        return fitters.fit_ascent(self.shape_model, belief, rate=rate, limit=limit)
 
 
 class RBMMaxout(LandmarkRBM):

@@ -1,8 +1,8 @@
 """An RBM trained on face crops: its presets, its training and its model file."""
 
 from abc import abstractmethod
-from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import asdict, dataclass, replace
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from tqdm.auto import tqdm
@@ -12,9 +12,10 @@ from headpose_lib.data.cropping import CropSettings
 from headpose_lib.data.faces import Faces
 from headpose_lib.geometry import DeformableModel, face_model
 from headpose_lib.methods import contrastive
-from headpose_lib.methods.base import Method, choose
+from headpose_lib.methods.base import Method
 from headpose_lib.methods.features import FEATURES, Standardiser
 from headpose_lib.methods.rbm import RBM, Conditional
+from headpose_lib.methods.settings import Range
 from headpose_lib.storage import ModelFile
 
 
@@ -34,6 +35,7 @@ class RBMSettings(contrastive.Schedule):
     burn_in: int  # Gibbs steps before each sample
     squared: bool  # Eq. 12 with the square that Eq. 6 implies
     ascent_rate: float | None  # None takes the fixed point instead
+    ascent_limit: Annotated[int, Range(least=1, most=100_000)] = 1000  # steps
 
 
 PAPER = RBMSettings(
@@ -48,13 +50,19 @@ TUNED = RBMSettings(
     jitter=0.02, deviation=0.6, components=12, noise=0.02, samples=40, burn_in=10, squared=True,
     ascent_rate=None,
 )  # fmt: skip
+# Enough steps for the paper's own rule, that the pose no longer changes, to end the climb.
+PAPER_CONVERGED = replace(PAPER, ascent_limit=20_000)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RBMModel(Method):
     """An RBM over a crop's features and some labels x, with the units of both."""
 
-    presets: ClassVar[dict[str, RBMSettings]] = {"paper": PAPER, "tuned": TUNED}
+    presets: ClassVar[dict[str, RBMSettings]] = {
+        "paper": PAPER,
+        "paper-converged": PAPER_CONVERGED,
+        "tuned": TUNED,
+    }
     settings: RBMSettings
     crop: CropSettings
     rbm: RBM
@@ -78,7 +86,7 @@ class RBMModel(Method):
         progress: bool = False,
         **changes: Any,
     ) -> Self:
-        settings = choose(cls.presets, preset, changes)
+        settings = cls.settings_for(preset, **changes)
         crop = CropSettings(settings.size, settings.margin)
         views = make_views(cls.usable(faces), crop, settings.copies, settings.jitter, seed)
         x, x_units = cls.labels(views, settings.deviation)

@@ -5,7 +5,7 @@ one learned linear map.
 """
 
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from tqdm.auto import trange
@@ -14,7 +14,7 @@ from headpose_lib.data.augment.views import make_views
 from headpose_lib.data.cropping import CropSettings
 from headpose_lib.data.faces import Faces
 from headpose_lib.geometry import DeformableModel, face_model
-from headpose_lib.methods.base import Method, Prediction, choose, from_landmarks
+from headpose_lib.methods.base import Method, Prediction, from_landmarks
 from headpose_lib.methods.features import ORIENTATIONS, orientation_maps, pooled
 from headpose_lib.methods.linear import apply_linear, ridge
 from headpose_lib.storage import ModelFile
@@ -60,6 +60,7 @@ class SDM(Method):
 
     name = kind = "sdm"
     needs = ("landmarks",)
+    presets: ClassVar[dict[str, SDMSettings]] = {"tuned": SDMSettings()}
     settings: SDMSettings
     crop: CropSettings
     start: np.ndarray  # (D, 2)
@@ -76,7 +77,7 @@ class SDM(Method):
         progress: bool = False,
         **changes: Any,
     ) -> Self:
-        settings = choose({"tuned": SDMSettings()}, preset, changes)
+        settings = cls.settings_for(preset, **changes)
         crop = CropSettings(settings.size, settings.margin)
         views = make_views(cls.usable(faces), crop, settings.copies, settings.jitter, seed)
         start = views.points.mean(axis=0)

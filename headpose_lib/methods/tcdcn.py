@@ -5,14 +5,14 @@ tasks here are ones whose labels follow from the landmarks.
 """
 
 from dataclasses import asdict, dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from headpose_lib.data.cropping import CropSettings, box_sizes
 from headpose_lib.data.faces import Faces
 from headpose_lib.geometry import DeformableModel, bounding_boxes, face_model
-from headpose_lib.methods.base import Method, Prediction, choose, from_landmarks
+from headpose_lib.methods.base import Method, Prediction, from_landmarks
 from headpose_lib.methods.runtime import Network
 from headpose_lib.storage import ModelFile
 
@@ -58,6 +58,7 @@ class TCDCN(Method):
 
     name = kind = "tcdcn"
     needs = ("landmarks",)
+    presets: ClassVar[dict[str, TCDCNSettings]] = {"tuned": TCDCNSettings()}
     settings: TCDCNSettings
     crop: CropSettings
     network: Network
@@ -75,7 +76,7 @@ class TCDCN(Method):
         progress: bool = False,
         **changes: Any,
     ) -> Self:
-        settings, faces = choose({"tuned": TCDCNSettings()}, preset, changes), cls.usable(faces)
+        settings, faces = cls.settings_for(preset, **changes), cls.usable(faces)
         from headpose_lib.methods.training import export, tcdcn_training
 
         network, history, stopped = tcdcn_training.train(faces, settings, seed, progress)

@@ -9,9 +9,8 @@ import pytest
 from headpose_lib import HeadposeError
 from headpose_lib.data import degrade, load
 from headpose_lib.evaluation.scoring import mean_error
-from headpose_lib.evaluation.trials import class_of
 from headpose_lib.geometry import angle_errors, mirror_angles
-from headpose_lib.methods import SHIPPED_METHODS, load_method
+from headpose_lib.methods import SHIPPED_METHODS, load_method, method_class
 from headpose_lib.storage import SHIPPED
 
 SMALL_RBM = {"hidden": 200, "copies": 4, "epochs": 8, "batch": 32}
@@ -34,7 +33,7 @@ SMALL_RBM = {"hidden": 200, "copies": 4, "epochs": 8, "batch": 32}
 def test_it_learns_and_its_file_gives_the_same_answers(
     name, preset, changes, train, held_out, tmp_path
 ):
-    method = class_of(name).fit(train, preset, **changes)
+    method = method_class(name).fit(train, preset, **changes)
     found = method.predict(held_out).angles
     assert (
         angle_errors(found, held_out.angles)[:, 1].mean()
@@ -42,19 +41,20 @@ def test_it_learns_and_its_file_gives_the_same_answers(
     )
     method.save(tmp_path / "model")
     assert np.array_equal(
-        class_of(name).load(tmp_path / "model").predict(held_out).angles, found, equal_nan=True
+        method_class(name).load(tmp_path / "model").predict(held_out).angles, found, equal_nan=True
     )
 
 
 def test_the_seed_decides_the_model(train):
     a, b, c = (
-        class_of("rbm-kl").fit(train[:50], seed=s, hidden=9, epochs=1).rbm.w_x for s in (1, 1, 2)
+        method_class("rbm-kl").fit(train[:50], seed=s, hidden=9, epochs=1).rbm.w_x
+        for s in (1, 1, 2)
     )
     assert np.array_equal(a, b) and not np.array_equal(a, c)
 
 
 def test_the_direct_rbm_leaves_an_unlabelled_angle_empty(train, held_out):
-    method = class_of("rbm-direct").fit(
+    method = method_class("rbm-direct").fit(
         replace(train, angles=train.angles * [1, 1, np.nan]), **SMALL_RBM
     )
     assert list(np.isnan(method.predict(held_out).angles).any(axis=0)) == [False, False, True]

@@ -12,7 +12,7 @@ from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, cro
 from headpose_lib.data.faces import Faces
 from headpose_lib.data.splits import hold_out
 from headpose_lib.geometry import angle_errors, bounding_boxes, to_angles
-from headpose_lib.methods.base import Method, Prediction, choose
+from headpose_lib.methods.base import Method, Prediction
 from headpose_lib.methods.net.distribution import PoseDistribution
 from headpose_lib.methods.net.settings import PRESETS, NetSettings
 from headpose_lib.methods.runtime import Network
@@ -38,6 +38,7 @@ class Net(Method):
 
     name = kind = "net"
     needs = ("yaw",)
+    presets = PRESETS
     settings: NetSettings
     crop: CropSettings
     network: Network  # in 8 bits, for speed
@@ -64,7 +65,7 @@ class Net(Method):
         ``validation`` calibrates the intervals, and is held out of the faces unless given.
         ``chances`` weights each face. An angle that the labels lack is taken from ``start``.
         """
-        settings, faces = choose(PRESETS, preset, changes), cls.usable(faces)
+        settings, faces = cls.settings_for(preset, **changes), cls.usable(faces)
         from headpose_lib.methods.training import export  # first: it says if PyTorch is missing
 
         from headpose_lib.methods.net import pose_training  # isort: skip
