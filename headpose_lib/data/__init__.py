@@ -1,24 +1,7 @@
 """Labelled faces: the record, the sets, cropping, degradation and synthetic heads."""
 
-from headpose_lib.data.catalogue import SETS, load
-from headpose_lib.data.cropping import CropSettings, box_sizes, crop, crop_all
-from headpose_lib.data.degradation import degrade
-from headpose_lib.data.faces import Faces, join
-from headpose_lib.data.images import read_image
-from headpose_lib.data.samples import sample_photos
-from headpose_lib.data.splits import hold_out
+import lazy_loader
 
-__all__ = [
-    "SETS",
-    "CropSettings",
-    "Faces",
-    "box_sizes",
-    "crop",
-    "crop_all",
-    "degrade",
-    "hold_out",
-    "join",
-    "load",
-    "read_image",
-    "sample_photos",
-]
+# __init__.pyi lists the names. Each is imported on first use, so that the papers' mathematics can
+# have `faces` without OpenCV, Pillow or pandas.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -43,16 +43,31 @@ def load(
         render = synthetic_faces if dataset == "synthetic" else wild_faces
         limit = 90 if yaw is None else np.clip(yaw, 1e-9, 90)
         return render(1000 if count is None else count, split or "train", seed, limit)
-    if dataset in REAL_SETS:
-        faces = _published(str(dataset), split)
-    elif Path(dataset).is_file():
-        faces = import_module("headpose_lib.data.sets.labelled").load(Path(dataset), split)
-    else:
-        raise HeadposeError(f"{dataset} is neither a CSV file nor one of: {', '.join(SETS)}.")
+    faces = _published(str(dataset), split) if dataset in REAL_SETS else _table(dataset, split)
     faces = faces if yaw is None else faces.within(yaw)
     if not len(faces):
         raise HeadposeError(f"This copy of {dataset} has no such faces (split {split}, yaw {yaw}).")
     return faces if count is None else faces.take(count)
+
+
+def find_table(dataset: str | Path) -> Path:
+    """The file meant by something that is not a set's name. An error says where we looked."""
+    path = Path(dataset)
+    if path.is_file():
+        return path
+    if path.is_dir():
+        raise HeadposeError(
+            f"{path.absolute()} is a folder. Give the path of a labelled CSV file, "
+            f"such as {path / 'faces.csv'}."
+        )
+    raise HeadposeError(
+        f"{dataset} is neither a CSV file nor one of: {', '.join(SETS)}. "
+        f"We looked for a file at {path.absolute()}."
+    )
+
+
+def _table(dataset: str | Path, split: str | None) -> Faces:
+    return import_module("headpose_lib.data.sets.labelled").load(find_table(dataset), split)
 
 
 def _published(name: str, split: str | None) -> Faces:
