@@ -18,6 +18,9 @@ from headpose_lib.geometry.projection import Pose, project
 MIN_POINTS = 4  # three points leave a pose and its reflection in depth equally good
 _STARTING_YAWS = (0, -35, 35, -75, 75)
 _LONGEST_STEP = 0.5  # radians in one update; the linearised rotation is poor beyond this
+_RIGID_ITERATIONS = 4  # from each starting yaw
+_HALF_WEIGHT_MISS = 2  # in units of the noise: a robust fit halves the weight of such a point
+_TINY = 1e-9  # keeps a system solvable, or a scale positive, when all the points coincide
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,12 +71,12 @@ def fit_pose(
     for _ in range(iterations):
         if robust:
             misses = squared_misses(model, pose, points) / variance
-            precision = weights / variance / (1 + misses / 4)
+            precision = weights / variance / (1 + misses / _HALF_WEIGHT_MISS**2)
         pose = update_pose(model, pose, points, precision, look_ahead)
         pose = update_shape(model, pose, points, precision)
         steps.append(pose)
         costs.append(fit_cost(model, pose, points, precision))
-    return Fit(model, steps, np.array(costs))
+    return Fit(model=model, steps=steps, objective=np.array(costs))
 
 
 def squared_misses(model: DeformableModel, pose: Pose, points: np.ndarray) -> np.ndarray:
@@ -101,37 +104,75 @@ def update_pose(
     A nod and a change of shape can move the points almost alike, and then plain alternation
     creeps. With ``look_ahead`` the step allows for how the shape will answer it.
     """
-    turned = _centred(model.shape(pose.coefficients), precision) @ pose.rotation.mT
-    x, y, z = np.moveaxis(pose.scale[:, None, None] * turned, -1, 0)
-    # How each image point moves under a small turn about each camera axis, and a small growth.
-    moves = np.stack([0 * x, -z, z, 0 * x, -y, x, x, y], axis=1).reshape(len(x), 4, 2, -1)
-    target = _centred(points, precision).mT - moves[:, 3]
-    ridge = np.full(4, 1e-9)
+    shape = _centred(model.shape(pose.coefficients), precision)
+    posed = pose.scale[:, None, None] * (shape @ pose.rotation.mT)
+    misses = _centred(points, precision) - posed[..., :2]
     if look_ahead:
-        bends = _shape_moves(model, pose)
-        bends -= bends @ _shares(precision)[:, None, :, None]
-        target = target + np.einsum("nk,nkcd->ncd", pose.coefficients, bends)
-        moves, ridge = np.hstack([moves, bends]), np.r_[ridge, np.ones(model.components)]
-    solution = _least_squares(moves, target, precision, ridge)
-    step = solution[:, :4]
+        step, coefficients = _step_with_shape(model, pose, posed, misses, precision)
+        pose = replace(pose, coefficients=coefficients)
+    else:
+        step = least_squares(pose_jacobian(posed), misses, precision, ridge=_TINY)
+    pose = turned_and_grown(pose, step)
+    return replace(pose, translation=best_translation(model, pose, points, precision))
+
+
+def pose_jacobian(posed: np.ndarray) -> np.ndarray:
+    """How Eq. 4's points move with three small turns and a small growth, (N, 4, 2, D).
+
+    ``posed`` is the shapes turned and scaled, (N, D, 3). A small turn ω moves a point X by ω × X,
+    of which the image shows the first two coordinates.
+    """
+    x, y, z = posed[..., 0], posed[..., 1], posed[..., 2]
+    still = np.zeros_like(x)
+    about_x = (still, -z)
+    about_y = (z, still)
+    about_z = (-y, x)
+    growth = (x, y)
+    return np.stack([np.stack(move, axis=1) for move in (about_x, about_y, about_z, growth)], 1)
+
+
+def shape_jacobian(model: DeformableModel, pose: Pose) -> np.ndarray:
+    """How Eq. 5's points move with each shape coefficient: M times its basis, (N, K, 2, D)."""
+    return pose.matrix[:, None] @ np.ascontiguousarray(model.basis.mT)
+
+
+def turned_and_grown(pose: Pose, step: np.ndarray) -> Pose:
+    """The pose after an (N, 4) step along `pose_jacobian`'s moves, cut short if it is long."""
     step = step / np.maximum(1, np.linalg.norm(step, axis=1, keepdims=True) / _LONGEST_STEP)
-    pose = Pose(
-        Rotation.from_rotvec(step[:, :3]).as_matrix() @ pose.rotation,
-        pose.scale * np.exp(step[:, 3]),
-        0 * pose.translation,
-        solution[:, 4:] if look_ahead else pose.coefficients,
-    )
-    shift = np.einsum("nd,ndc->nc", _shares(precision), points - project(model, pose))
-    return replace(pose, translation=shift)
+    turn, growth = Rotation.from_rotvec(step[:, :3]).as_matrix(), np.exp(step[:, 3])
+    return replace(pose, rotation=turn @ pose.rotation, scale=pose.scale * growth)
+
+
+def best_translation(
+    model: DeformableModel, pose: Pose, points: np.ndarray, precision: np.ndarray
+) -> np.ndarray:
+    """The best t for a fixed M and q: the weighted mean of what they leave unexplained."""
+    unshifted = project(model, replace(pose, translation=np.zeros_like(pose.translation)))
+    return np.einsum("nd,ndc->nc", _shares(precision), points - unshifted)
 
 
 def update_shape(
     model: DeformableModel, pose: Pose, points: np.ndarray, precision: np.ndarray
 ) -> Pose:
     """The best q for a fixed pose. The points are linear in q, so this is ridge regression."""
-    left_over = points - project(model, replace(pose, coefficients=0 * pose.coefficients))
-    best = _least_squares(_shape_moves(model, pose), left_over.mT, precision, ridge=1.0)
+    mean_face = replace(pose, coefficients=np.zeros_like(pose.coefficients))
+    left_over = points - project(model, mean_face)
+    best = least_squares(shape_jacobian(model, pose), left_over, precision, ridge=1.0)
     return replace(pose, coefficients=best)
+
+
+def least_squares(
+    moves: np.ndarray, target: np.ndarray, weights: np.ndarray, ridge: float | np.ndarray
+) -> np.ndarray:
+    """The (N, P) mix of (N, P, 2, D) moves that comes closest to an (N, D, 2) target.
+
+    It solves the normal equations (JᵀWJ + ridge) mix = JᵀW target, where J's columns are the moves.
+    """
+    faces, unknowns, _, points = moves.shape
+    jt = moves.reshape(faces, unknowns, 2 * points)
+    jt_w = (moves * weights[:, None, None]).reshape(jt.shape)
+    column = target.mT.reshape(faces, 2 * points, 1)
+    return np.linalg.solve(jt_w @ jt.mT + ridge * np.eye(unknowns), jt_w @ column)[..., 0]
 
 
 def first_guess(model: DeformableModel, points: np.ndarray, weights: np.ndarray) -> Pose:
@@ -139,33 +180,43 @@ def first_guess(model: DeformableModel, points: np.ndarray, weights: np.ndarray)
 
     A few points on a profile have more than one local minimum, so one start is not enough.
     """
-    yaws = np.tile(_STARTING_YAWS, len(points))
-    points, weights = (np.repeat(a, len(_STARTING_YAWS), axis=0) for a in (points, weights))
-    pose = Pose.from_angles(model, np.outer(yaws, [0, 1, 0]))
-    # As complex numbers, the best scale and roll from one set of 2D points to another is a ratio.
-    seen, target = (_centred(p, weights) @ [1, 1j] for p in (project(model, pose), points))
-    ratio = (weights * target * seen.conj()).sum(axis=1) / (weights * abs(seen) ** 2).sum(axis=1)
-    roll = Rotation.from_rotvec(np.outer(np.angle(ratio), [0, 0, 1])).as_matrix()
-    pose = replace(pose, rotation=roll @ pose.rotation, scale=abs(ratio) + 1e-9)
-    for _ in range(4):
+    faces, starts = len(points), len(_STARTING_YAWS)
+    points, weights = points.repeat(starts, axis=0), weights.repeat(starts, axis=0)
+    pose = Pose.from_angles(model, np.tile([(0, yaw, 0) for yaw in _STARTING_YAWS], (faces, 1)))
+    scale, roll = best_scale_and_roll(project(model, pose), points, weights)
+    pose = replace(pose, rotation=roll @ pose.rotation, scale=scale)
+    for _ in range(_RIGID_ITERATIONS):
         pose = update_pose(model, pose, points, weights)
-    costs = fit_cost(model, pose, points, weights).reshape(-1, len(_STARTING_YAWS))
-    return pose[np.arange(len(costs)) * len(_STARTING_YAWS) + costs.argmin(axis=1)]
+    best_start = fit_cost(model, pose, points, weights).reshape(faces, starts).argmin(axis=1)
+    return pose[np.arange(faces) * starts + best_start]
 
 
-def _shape_moves(model: DeformableModel, pose: Pose) -> np.ndarray:
-    """How the image points move with each shape coefficient, (N, K, 2, D)."""
-    return pose.matrix[:, None] @ np.ascontiguousarray(model.basis.mT)
+def best_scale_and_roll(
+    source: np.ndarray, target: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The (N,) scales and (N, 3, 3) turns in the image that bring 2D points nearest to others.
+
+    With the points as complex numbers, scaling and turning is multiplying by one ratio.
+    """
+    as_complex = np.array([1, 1j])
+    start, end = _centred(source, weights) @ as_complex, _centred(target, weights) @ as_complex
+    ratio = (weights * end * start.conj()).sum(axis=1) / (weights * abs(start) ** 2).sum(axis=1)
+    about_z = np.outer(np.angle(ratio), [0, 0, 1])
+    return abs(ratio) + _TINY, Rotation.from_rotvec(about_z).as_matrix()
 
 
-def _least_squares(
-    moves: np.ndarray, target: np.ndarray, weights: np.ndarray, ridge: float | np.ndarray
-) -> np.ndarray:
-    """The (N, P) mix of (N, P, 2, D) moves that comes closest to an (N, 2, D) target."""
-    faces, unknowns, _, points = moves.shape
-    weighted = (moves * weights[:, None, None]).reshape(faces, unknowns, 2 * points)
-    normal = weighted @ moves.reshape(weighted.shape).mT + ridge * np.eye(unknowns)
-    return np.linalg.solve(normal, weighted @ target.reshape(faces, -1, 1))[..., 0]
+def _step_with_shape(
+    model: DeformableModel, pose: Pose, posed: np.ndarray, misses: np.ndarray, precision: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pose's step and a whole new q, from one least-squares problem."""
+    turns, bends = pose_jacobian(posed), shape_jacobian(model, pose)
+    bends -= bends @ _shares(precision)[:, None, :, None]  # centred, like the misses
+    # The prior is on q rather than on its change, so the present q's share is to be found again.
+    target = misses + np.einsum("nk,nkcd->ncd", pose.coefficients, bends).mT
+    pose_unknowns = turns.shape[1]
+    ridge = np.concatenate([np.full(pose_unknowns, _TINY), np.ones(model.components)])
+    mix = least_squares(np.concatenate([turns, bends], axis=1), target, precision, ridge)
+    return mix[:, :pose_unknowns], mix[:, pose_unknowns:]
 
 
 def _shares(weights: np.ndarray) -> np.ndarray:

@@ -33,10 +33,10 @@ class Pose:
         rotation = to_rotation(np.atleast_2d(angles)).as_matrix()
         faces = len(rotation)
         return cls(
-            rotation,
-            np.zeros(faces) + np.asarray(scale),
-            np.zeros((faces, 2)) + np.asarray(translation),
-            np.zeros((faces, model.components)) + np.asarray(coefficients),
+            rotation=rotation,
+            scale=np.full(faces, scale, float),
+            translation=np.full((faces, 2), translation, float),
+            coefficients=np.full((faces, model.components), coefficients, float),
         )
 
     @property
@@ -54,7 +54,21 @@ class Pose:
 
     def __getitem__(self, index: Any) -> Self:
         rows = np.atleast_1d(np.arange(len(self))[index])
-        return type(self)(*(values[rows] for values in vars(self).values()))
+        return type(self)(
+            rotation=self.rotation[rows],
+            scale=self.scale[rows],
+            translation=self.translation[rows],
+            coefficients=self.coefficients[rows],
+        )
+
+    def with_faces(self, rows: np.ndarray, new: "Pose") -> Self:
+        """A copy in which the faces at ``rows`` have the ``new`` poses."""
+        pose = self[:]
+        pose.rotation[rows] = new.rotation
+        pose.scale[rows] = new.scale
+        pose.translation[rows] = new.translation
+        pose.coefficients[rows] = new.coefficients
+        return pose
 
 
 def weak_perspective(shapes: np.ndarray, matrix: np.ndarray, translation: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 Wang, Wu and Ji (2018), pose from an RBM's belief about the landmarks:
 
     rbm             Eqs. 1, 2, 10, 11 and 16: the RBM over image and landmarks
-    contrastive     its training, by contrastive divergence
+    contrastive     its training, by contrastive divergence, with the steps of `optimisers`
     fitters         Eqs. 8 to 12, the KL method, and Eqs. 13 to 16, the gradient method
     ../geometry     Eqs. 3 to 7: the deformable model, its projection, and the fit to landmarks
     rbm_model       an RBM trained on face crops, and its presets

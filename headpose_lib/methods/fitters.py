@@ -1,12 +1,17 @@
 """From p(x | I) to a pose: the KL method (Eqs. 8 to 12) and the gradient method (Eqs. 13 to 16)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from headpose_lib.geometry import DeformableModel, Fit, Pose, fit_pose, project
 from headpose_lib.geometry.fitting import update_pose, update_shape
 from headpose_lib.methods.rbm import Conditional
+
+_FIT_ITERATIONS = 4  # of Eq. 7 on the samples' mean
+_REWEIGHTINGS = 8  # for Eq. 12 as printed
+_TOUCHING = 1e-9  # added to a distance, so that a sample which is fitted exactly has a weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +21,10 @@ class Belief:
     rbm: Conditional
     mean: np.ndarray  # (D, 2): the mean shape of the training faces
     unit: np.ndarray  # (D, 1): one standard unit of each point
+
+    def for_faces(self, rows: np.ndarray) -> Self:
+        """The belief about only some of the faces."""
+        return replace(self, rbm=self.rbm.for_faces(rows))
 
     def log_density(self, points: np.ndarray) -> np.ndarray:
         """log p(x | I) up to a constant (Eq. 1)."""
@@ -48,6 +57,14 @@ class SampleFit(Fit):
     samples: np.ndarray
 
 
+@dataclass(frozen=True, eq=False)
+class AscentFit(Fit):
+    """A fit, with how each face's climb ended."""
+
+    converged: np.ndarray  # (N,): the pose stopped changing, rather than running out of steps
+    step_counts: np.ndarray  # (N,): the steps tried until then
+
+
 def fit_kl(
     model: DeformableModel, samples: np.ndarray, noise: float, squared: bool = True
 ) -> SampleFit:
@@ -57,14 +74,21 @@ def fit_kl(
     the square. With ``squared=False`` we minimise that instead, by weighting each sample with the
     inverse of its distance and fitting again.
     """
-    fit = fit_pose(model, samples.mean(axis=0), noise=noise, iterations=4)
-    steps = list(fit.steps)
-    for _ in range(0 if squared else 8):
-        weights = 1 / (sample_distances(model, steps[-1], samples)[..., None, None] + 1e-9)
-        mean = (weights * samples).sum(axis=0) / weights.sum(axis=0)
-        steps.append(fit_pose(model, mean, noise=noise, iterations=1, start=steps[-1]).pose)
-    costs = [sample_distances(model, pose, samples) ** (2 if squared else 1) for pose in steps]
-    return SampleFit(model, steps, np.mean(costs, axis=1), samples)
+    mean = samples.mean(axis=0)
+    steps = list(fit_pose(model, mean, noise=noise, iterations=_FIT_ITERATIONS).steps)
+    if not squared:
+        for _ in range(_REWEIGHTINGS):
+            mean = mean_favouring_near(model, steps[-1], samples)
+            steps.append(fit_pose(model, mean, noise=noise, iterations=1, start=steps[-1]).pose)
+    distances = np.array([sample_distances(model, pose, samples) for pose in steps])
+    costs = distances**2 if squared else distances
+    return SampleFit(model=model, steps=steps, objective=costs.mean(axis=1), samples=samples)
+
+
+def mean_favouring_near(model: DeformableModel, pose: Pose, samples: np.ndarray) -> np.ndarray:
+    """The samples' mean, each weighted by the inverse of its distance from the pose's points."""
+    weights = 1 / (sample_distances(model, pose, samples)[..., None, None] + _TOUCHING)
+    return (weights * samples).sum(axis=0) / weights.sum(axis=0)
 
 
 def sample_distances(model: DeformableModel, pose: Pose, samples: np.ndarray) -> np.ndarray:
@@ -81,21 +105,45 @@ def pose_gradient(
     model: DeformableModel, belief: Belief, pose: Pose
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Eq. 15: the gradient of `log_posterior` for M, t and q, by the chain rule through Eq. 4."""
-    pull = belief.gradient(project(model, pose))
-    on_shape = np.tensordot(pull @ pose.matrix, model.basis, axes=([1, 2], [1, 2]))
-    return pull.mT @ model.shape(pose.coefficients), pull.sum(axis=1), on_shape - pose.coefficients
+    pull = belief.gradient(project(model, pose))  # Eq. 16, (N, D, 2)
+    on_matrix = pull.mT @ model.shape(pose.coefficients)
+    on_translation = pull.sum(axis=1)
+    pull_in_3d = pull @ pose.matrix
+    on_coefficients = np.tensordot(pull_in_3d, model.basis, axes=([1, 2], [1, 2]))
+    from_prior = -pose.coefficients
+    return on_matrix, on_translation, on_coefficients + from_prior
 
 
 def nearest_scaled_rotation(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rotation and scale closest to each (2, 3) matrix. A step along Eq. 15 leaves that set."""
     u, lengths, vt = np.linalg.svd(matrix, full_matrices=False)
     rows = u @ vt
-    return np.hstack([rows, np.cross(rows[:, :1], rows[:, 1:])]), lengths.mean(axis=1)
+    across, down = rows[:, 0], rows[:, 1]
+    depth = np.cross(across, down)
+    return np.stack([across, down, depth], axis=1), lengths.mean(axis=1)
 
 
 def mean_pose(model: DeformableModel, belief: Belief) -> Pose:
     """Where both forms of the gradient method start: Eq. 7 on the mean shape, for every face."""
-    return fit_pose(model, belief.mean[None]).pose[np.zeros(len(belief.rbm.bias), int)]
+    one = fit_pose(model, belief.mean[None]).pose
+    return one[np.zeros(len(belief.rbm.bias), int)]
+
+
+def ascent_step(model: DeformableModel, belief: Belief, pose: Pose, rates: np.ndarray) -> Pose:
+    """One step along Eq. 15, at each face's own rate, with M made a scaled rotation again."""
+    on_matrix, on_translation, on_coefficients = pose_gradient(model, belief, pose)
+    rotation, scale = nearest_scaled_rotation(pose.matrix + rates[:, None, None] * on_matrix)
+    return Pose(
+        rotation=rotation,
+        scale=scale,
+        translation=pose.translation + rates[:, None] * on_translation,
+        coefficients=pose.coefficients + rates[:, None] * on_coefficients,
+    )
+
+
+def largest_move(model: DeformableModel, before: Pose, after: Pose) -> np.ndarray:
+    """How much each face's pose has changed: the furthest that a point has gone in x or y."""
+    return np.abs(project(model, after) - project(model, before)).max(axis=(1, 2))
 
 
 def fit_ascent(
@@ -104,41 +152,66 @@ def fit_ascent(
     rate: float = 2.5e-5,
     tolerance: float = 1e-5,
     limit: int = 1000,
-) -> Fit:
+    keep_every: int = 1,
+) -> AscentFit:
     """The gradient method as published: small steps, until the pose no longer changes.
 
-    A face whose step would go downhill stays where it is and halves its own rate.
+    A face has converged once a step moves no point by more than ``tolerance``, and then costs no
+    more work. The ``limit`` on steps is ours. So is this: a face whose step would go downhill
+    stays where it is and halves its own rate.
+
+    The result has the start, every ``keep_every``-th step, and the last.
     """
     pose = mean_pose(model, belief)
-    steps, heights = [pose], [log_posterior(model, belief, pose)]
-    rates = np.full(len(pose), rate)
-    while rates.any() and len(steps) <= limit:
-        now = pose.matrix, pose.translation, pose.coefficients
-        moves = [(rates * slope.T).T for slope in pose_gradient(model, belief, pose)]
-        matrix, translation, coefficients = (a + b for a, b in zip(now, moves, strict=True))
-        trial = Pose(*nearest_scaled_rotation(matrix), translation, coefficients)
-        height = log_posterior(model, belief, trial)
-        uphill = height >= heights[-1]
-        change = np.abs(project(model, trial) - project(model, pose)).max(axis=(1, 2))
-        rates = np.where(uphill, rates, rates / 2) * (change > tolerance)
-        pairs = zip(vars(trial).values(), vars(pose).values(), strict=True)
-        pose = Pose(*(np.where(uphill, new.T, old.T).T for new, old in pairs))
-        steps.append(pose)
-        heights.append(np.maximum(height, heights[-1]))
-    return Fit(model, steps, np.array(heights))
+    height = log_posterior(model, belief, pose)
+    rates = np.full(len(pose), rate, float)
+    converged, step_counts = np.zeros(len(pose), bool), np.zeros(len(pose), int)
+    steps, heights = [pose], [height.copy()]
+    for step in range(1, limit + 1):
+        moving = np.flatnonzero(~converged)
+        their_belief, here = belief.for_faces(moving), pose[moving]
+        trial = ascent_step(model, their_belief, here, rates[moving])
+        trial_height = log_posterior(model, their_belief, trial)
+
+        uphill = trial_height >= height[moving]
+        pose = pose.with_faces(moving[uphill], trial[uphill])
+        height[moving[uphill]] = trial_height[uphill]
+        rates[moving[~uphill]] /= 2
+
+        step_counts[moving] = step
+        converged[moving] = largest_move(model, here, trial) <= tolerance
+        if step % keep_every == 0 or step == limit or converged.all():
+            steps.append(pose)
+            heights.append(height.copy())
+        if converged.all():
+            break
+    return AscentFit(
+        model=model,
+        steps=steps,
+        objective=np.array(heights),
+        converged=converged,
+        step_counts=step_counts,
+    )
+
+
+def expected_points(belief: Belief, points: np.ndarray) -> np.ndarray:
+    """Where Eq. 16 pulls the points: the RBM's mean shape for their hidden probabilities."""
+    return points + belief.unit**2 * belief.gradient(points)
 
 
 def fit_fixed_point(model: DeformableModel, belief: Belief, iterations: int = 20) -> Fit:
     """The same peak with no rate to choose.
 
-    Eq. 16 pulls x towards the RBM's mean shape for the current hidden probabilities. So the
-    gradient vanishes when the pose is the Eq. 7 fit to that shape, and we alternate the two.
+    The gradient vanishes when the pose is the Eq. 7 fit to its own `expected_points`, so we
+    alternate the two.
     """
-    steps = [mean_pose(model, belief)]
-    precision = np.tile(belief.unit.T**-2.0, (len(steps[0]), 1))
+    pose = mean_pose(model, belief)
+    precision = np.tile(belief.unit[:, 0] ** -2.0, (len(pose), 1))
+    steps = [pose]
     for _ in range(iterations):
-        points = project(model, steps[-1])
-        target = points + belief.unit**2 * belief.gradient(points)
-        pose = update_pose(model, steps[-1], target, precision, look_ahead=True)
-        steps.append(update_shape(model, pose, target, precision))
-    return Fit(model, steps, np.array([log_posterior(model, belief, pose) for pose in steps]))
+        target = expected_points(belief, project(model, pose))
+        pose = update_pose(model, pose, target, precision, look_ahead=True)
+        pose = update_shape(model, pose, target, precision)
+        steps.append(pose)
+    heights = [log_posterior(model, belief, pose) for pose in steps]
+    return Fit(model=model, steps=steps, objective=np.array(heights))

@@ -4,10 +4,12 @@ It has X visible units for the landmarks x, F for the image I, and H binary hidd
 Visible units are standardised, and every function takes a batch in its leading axes.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from typing import Self
 
 import numpy as np
+
+_SATURATED = 50  # e^−50 is lost beside 1, and far smaller numbers are slow to compute with
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,10 +27,18 @@ class RBM:
         cls, x: int, image: int, hidden: int, rng: np.random.Generator, size: float = 0.01
     ) -> Self:
         """Small random weights and no biases, for the given numbers of units."""
-        biases = (np.zeros(n, np.float32) for n in (x, image, hidden))
         return cls(
-            *biases, *(size * rng.standard_normal((n, hidden), np.float32) for n in (x, image))
+            a_x=np.zeros(x, np.float32),
+            a_image=np.zeros(image, np.float32),
+            b=np.zeros(hidden, np.float32),
+            w_x=size * rng.standard_normal((x, hidden), np.float32),
+            w_image=size * rng.standard_normal((image, hidden), np.float32),
         )
+
+    @property
+    def parameters(self) -> dict[str, np.ndarray]:
+        """Θ's arrays by name."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def energy(self, x: np.ndarray, image: np.ndarray, h: np.ndarray) -> np.ndarray:
         """Eq. 2: E(x, I, h)."""
@@ -45,7 +55,7 @@ class RBM:
 
     def given(self, image: np.ndarray) -> "Conditional":
         """p(x, h | I). A fixed image does nothing but shift the hidden units' biases."""
-        return Conditional(self.a_x, self.w_x, image @ self.w_image + self.b)
+        return Conditional(a_x=self.a_x, w_x=self.w_x, bias=image @ self.w_image + self.b)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +65,10 @@ class Conditional:
     a_x: np.ndarray  # (X,)
     w_x: np.ndarray  # (X, H)
     bias: np.ndarray  # (N, H)
+
+    def for_faces(self, rows: np.ndarray) -> Self:
+        """The same RBM with only some of the images."""
+        return replace(self, bias=self.bias[rows])
 
     def hidden_probability(self, x: np.ndarray) -> np.ndarray:
         """Eq. 11: p(h_k = 1 | x, I)."""
@@ -115,4 +129,4 @@ def sigmoid(z: np.ndarray) -> np.ndarray:
 
 def softplus(z: np.ndarray) -> np.ndarray:
     """log(1 + e^z), without overflow."""
-    return np.maximum(z, 0) + np.log(1 + np.exp(-np.minimum(np.abs(z), 50)))
+    return np.maximum(z, 0) + np.log(1 + np.exp(-np.minimum(np.abs(z), _SATURATED)))

@@ -76,7 +76,8 @@ class RBMGradient(FittingRBM):
         )
         if rate is None:
             return fitters.fit_fixed_point(self.shape_model, belief)
-        return fitters.fit_ascent(self.shape_model, belief, rate=rate, limit=limit)
+        every = max(1, limit // 1000)  # a long climb's whole path would fill the memory
+        return fitters.fit_ascent(self.shape_model, belief, rate, limit=limit, keep_every=every)
 
 
 class RBMMaxout(LandmarkRBM):

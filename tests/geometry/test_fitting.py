@@ -11,6 +11,7 @@ from headpose_lib.geometry import (
     angle_errors,
     face_model,
     fit_pose,
+    fitting,
     log_likelihood,
     mirror_angles,
     project,
@@ -110,3 +111,12 @@ def test_too_few_points_or_the_wrong_scheme_are_named():
         fit_pose(face_model(), points)
     with pytest.raises(HeadposeError, match="aflw21 model needs"):
         fit_pose(face_model("aflw21"), points)
+
+
+def test_the_pose_jacobian_matches_finite_differences():
+    model = face_model()
+    pose = Pose.from_angles(model, [10, 50, -20], scale=1.7, coefficients=0.4)
+    posed = 1.7 * model.shape(pose.coefficients) @ pose.rotation.mT
+    for step, move in zip(1e-7 * np.eye(4), fitting.pose_jacobian(posed)[0], strict=True):
+        moved = project(model, fitting.turned_and_grown(pose, step[None])) - project(model, pose)
+        assert np.allclose(moved[0] / 1e-7, move.T, atol=1e-5)

@@ -54,6 +54,44 @@ def test_the_ascent_climbs_to_a_known_pose_and_stops_even_at_a_reckless_rate(rat
     assert np.allclose(fit.pose.rotation[0] @ fit.pose.rotation[0].T, np.eye(3))
 
 
+def three_faces():
+    belief = belief_about([3, 8, 0], coupling=0.3)
+    bias = np.outer([-4, 0, 4], np.ones(6))
+    return replace(belief, rbm=replace(belief.rbm, bias=bias))
+
+
+def test_each_face_climbs_as_it_would_alone_and_stops_at_its_first_small_move():
+    belief = three_faces()
+    fit = fitters.fit_ascent(MODEL, belief, limit=5000)
+    assert fit.converged.all() and len(set(fit.step_counts)) == 3
+    path = np.array([project(MODEL, pose) for pose in fit.steps])
+    moves = np.abs(np.diff(path, axis=0)).max(axis=(2, 3))
+    assert np.array_equal((moves <= 1e-5).argmax(axis=0) + 1, fit.step_counts)
+    for face, count in enumerate(fit.step_counts):
+        alone = fitters.fit_ascent(MODEL, belief.for_faces([face]), limit=5000)
+        assert len(alone.steps) == count + 1 and np.allclose(alone.points[0], fit.points[face])
+        assert not moves[count:, face].any()
+
+
+def test_the_limit_is_not_called_convergence_and_converged_faces_cost_nothing(monkeypatch):
+    counts = fitters.fit_ascent(MODEL, three_faces(), limit=5000).step_counts
+    limit, worked, gradient = int(np.median(counts)), [], Conditional.gradient
+    monkeypatch.setattr(
+        Conditional, "gradient", lambda rbm, x: worked.append(len(x)) or gradient(rbm, x)
+    )
+    fit = fitters.fit_ascent(MODEL, three_faces(), limit=limit)
+    assert np.array_equal(fit.converged, counts <= limit) and fit.converged.sum() == 2
+    assert np.array_equal(fit.step_counts, np.minimum(counts, limit))
+    assert sum(worked) == fit.step_counts.sum()
+
+
+def test_a_thinned_path_keeps_its_start_and_its_end():
+    whole = fitters.fit_ascent(MODEL, three_faces(), limit=25)
+    thinned = fitters.fit_ascent(MODEL, three_faces(), limit=25, keep_every=10)
+    assert np.array_equal(thinned.objective, whole.objective[[0, 10, 20, 25]])
+    assert np.array_equal(thinned.points, whole.points)
+
+
 def test_eq_9_is_maximised_and_only_eq_12_as_printed_resists_a_stray_sample():
     rigid = MODEL.truncated(0)
     samples = project(rigid, Pose.from_angles(rigid, [[0, 20, 0]] * 9 + [[0, -70, 0]]))[:, None]
