@@ -1,12 +1,15 @@
 """The command behind ``data_download.py``."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 
 from headpose_lib.app.commands import plain_errors
+from headpose_lib.data.fetch.archives import files_by_set
 from headpose_lib.data.fetch.download import download, is_downloaded
 from headpose_lib.data.fetch.sources import DEFAULT_SETS, SOURCES
+from headpose_lib.data.fetch.staging import clear_leftovers, locked
 from headpose_lib.data.fetch.unpacking import install
 from headpose_lib.data.folder import data_folder
 from headpose_lib.errors import HeadposeError
@@ -25,31 +28,47 @@ def main(sets: tuple[str, ...], source: Path | None) -> None:
     """Get data sets into $HEADPOSE_DATA, or else your cache folder.
 
     With no set named, it fetches aflw2000, aflw, 300w-lp and muct (3 GB), or imports whatever it
-    finds.
+    finds. If one set fails it goes on to the next, and exits with code 1.
     """
+    clear_leftovers()
     if source:
-        _import(sets, source)
-        return
-    failed = False
-    for name in sets or DEFAULT_SETS:
-        _state_terms(name)
+        succeeded = _import_sets(sets, source)
+    else:
+        succeeded = _get_each(sets or DEFAULT_SETS, _download_set)
+    raise SystemExit(0 if succeeded else 1)
+
+
+def _get_each(names: Sequence[str], get: Callable[[str], str]) -> bool:
+    """Try every set, whatever becomes of the others. Did all succeed?"""
+    failed = []
+    for name in names:
+        click.echo(f"{name}: {SOURCES[name].credit}\n  Terms: {SOURCES[name].terms}.")
         try:
-            outcome = "already" if is_downloaded(name) else f"{download(name):,} files"
-            click.echo(f"  {outcome} in {data_folder() / name}")
-        except HeadposeError as error:
-            failed = True
+            outcome = get(name)
+        except (HeadposeError, OSError) as error:
+            failed.append(name)
             click.echo(f"Error: {error}", err=True)
-    raise SystemExit(int(failed))
+        else:
+            click.echo(f"  {outcome} {data_folder() / name}")
+    if failed and len(names) > 1:
+        click.echo(f"Failed: {', '.join(failed)} ({len(failed)} of {len(names)} sets).", err=True)
+    return not failed
 
 
-def _import(sets: tuple[str, ...], source: Path) -> None:
-    counts = install([source], sets or SOURCES)
-    for name, count in sorted(counts.items()):
-        _state_terms(name)
-        click.echo(f"  {count:,} files imported into {data_folder() / name}")
-    if missing := [name for name in sets or (() if counts else SOURCES) if name not in counts]:
-        raise HeadposeError(f"{source} holds no files of {', '.join(missing)}.")
+def _download_set(name: str) -> str:
+    return "already in" if is_downloaded(name) else f"{download(name):,} files in"
 
 
-def _state_terms(name: str) -> None:
-    click.echo(f"{name}: {SOURCES[name].credit}\n  Terms: {SOURCES[name].terms}.")
+def _import_sets(sets: Sequence[str], source: Path) -> bool:
+    files = files_by_set(source, sets or list(SOURCES))
+    names = sets or [name for name in files if files[name]]
+    if not names:
+        raise HeadposeError(f"{source} holds no files of {', '.join(SOURCES)}.")
+
+    def import_set(name: str) -> str:
+        if not files[name]:
+            raise HeadposeError(f"{source} holds no files of {name}.")
+        with locked(name):
+            return f"{install(name, files[name]):,} files imported into"
+
+    return _get_each(names, import_set)

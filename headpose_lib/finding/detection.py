@@ -54,7 +54,7 @@ def _detector_at(path: Path) -> Detector:
         if not path.exists():
             from headpose_lib.data.fetch.download import download
 
-            download("yunet", progress=False, timeout=10)
+            download("yunet", progress=False, timeout=10, retries=0)
     except (HeadposeError, OSError):
         print(
             "The YuNet detector could not be fetched, so a simpler one is used: it finds only "

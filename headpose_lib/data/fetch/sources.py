@@ -1,11 +1,14 @@
 """Where each data set is published, under what terms, and which of its files we keep."""
 
+import hashlib
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
-_DRIVE = "https://drive.usercontent.google.com/download?export=download&confirm=t&id="
+DRIVE = "https://drive.google.com/uc?id="
 _GITHUB = "https://raw.githubusercontent.com/"
 _3DDFA = _GITHUB + "cleardusk/3DDFA/3545f355bfc71e5748fa915b13932958363135d7/test.configs/"
-_MUCT = _GITHUB + "StephenMilborrow/muct/master/"
+_MUCT = _GITHUB + "StephenMilborrow/muct/31ff0acb7fa77f316f8e490e6e299b889aa36bd0/"
 _PART = "(?:AFW|HELEN|IBUG|LFPW)"
 
 
@@ -17,6 +20,14 @@ class Remote:
     url: str
     checksum: str | None = None
 
+    def matches(self, path: Path) -> bool:
+        """Does this copy have the known checksum? If none is known, any copy passes."""
+        if self.checksum is None:
+            return True
+        algorithm, expected = self.checksum.split(":")
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, algorithm).hexdigest() == expected
+
 
 @dataclass(frozen=True)
 class Source:
@@ -27,6 +38,20 @@ class Source:
     files: tuple[Remote, ...]
     # A pattern for the end of a path, and the folder that its first group is kept under.
     keep: dict[str, str]
+
+    def place_of(self, path: str) -> Path | None:
+        """Where in the set's folder a file belongs, if it is part of the set.
+
+        A path never says where it is written: its pattern does, so nothing can land elsewhere.
+        """
+        for pattern, folder in self.keep.items():
+            if match := re.search(rf"(?:^|/){pattern}\Z", path.replace("\\", "/")):
+                return Path(folder, match[1])
+        return None
+
+    def published(self, name: str) -> Remote | None:
+        """The publisher's file of this name, if there is one."""
+        return next((remote for remote in self.files if remote.name == name), None)
 
 
 def _label_file(name: str, sha256: str) -> Remote:
@@ -40,17 +65,21 @@ SOURCES = {
         (
             Remote(
                 "AFLW2000-3D.zip",
-                "http://www.cbsr.ia.ac.cn/users/xiangyuzhu/projects/3DDFA/Database/AFLW2000-3D.zip",
+                DRIVE + "0B7OEHD3T4eCkZXU4Zy1zZVgzUHc&resourcekey=0-h0GyCbYRA67dgDbelEFxhA",
                 "sha256:252bc35274d65ff27b6e573aa96c2f4c116ad88452cc984fb882258c0ed6e2d8",
             ),
         ),
         {r"AFLW2000/(image\d+\.(?:jpg|mat))": "AFLW2000"},
     ),
     "aflw": Source(
-        "AFLW (Köstinger et al. 2011), as cropped for 3DDFA, 155 MB",
+        "AFLW (Köstinger et al. 2011), as cropped for 3DDFA, 159 MB",
         "non-commercial research only; no redistribution",
         (
-            Remote("test.data.zip", _DRIVE + "1r_ciJ1M0BSRTwndIBt42GlPFRv6CvvEP"),
+            Remote(
+                "test.data.zip",
+                DRIVE + "1r_ciJ1M0BSRTwndIBt42GlPFRv6CvvEP",
+                "sha256:c33b6c472baa0aca22fc21f456bcdfb5da964459208166eb93c8fffc720ddbad",
+            ),
             _label_file(
                 "AFLW_GT_pts21.npy",
                 "bd248c92349074efb753e08b0bd7ecb8ae94894925892919d220d895f48ba67e",
@@ -75,7 +104,7 @@ SOURCES = {
         (
             Remote(
                 "300W-LP.zip",
-                _DRIVE + "0B7OEHD3T4eCkVGs0TkhUWFN6N1k&resourcekey=0-WT5tO4TOCbNZY6r6z6WmOA",
+                DRIVE + "0B7OEHD3T4eCkVGs0TkhUWFN6N1k&resourcekey=0-WT5tO4TOCbNZY6r6z6WmOA",
                 "sha256:250c366c417ad48f72522b629ff83dbb2b2a57945803ad4a530a696bb6b13ee7",
             ),
         ),

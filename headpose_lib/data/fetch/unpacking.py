@@ -1,134 +1,99 @@
-"""Bring a set's files from archives and folders into the data folder, whole or not at all.
-
-A member's own path never says where it is written. It must match one of a source's patterns, and
-the pattern gives its place, so nothing can land outside the data folder.
-"""
+"""Bring a set's files from archives and folders into the data folder."""
 
 import filecmp
-import gzip
-import re
 import shutil
-import sys
-import tarfile
-import tempfile
-import zipfile
-import zlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
 
-import pooch
 from tqdm.auto import tqdm
 
+from headpose_lib.data.fetch.archives import Member, explaining_damage, is_archive, members
 from headpose_lib.data.fetch.sources import SOURCES
+from headpose_lib.data.fetch.staging import commit, staged
 from headpose_lib.data.folder import data_folder
 from headpose_lib.errors import HeadposeError
 
-ARCHIVES = (".zip", ".tar.gz", ".tgz", ".tar")
 MAX_MEMBER_BYTES = 2 * 10**9
-Member = tuple[str, int, Callable[[], Any]]  # its path, its size, and how to open it
 
 
-def install(paths: Iterable[Path], names: Iterable[str], overwrite: bool = False) -> dict[str, int]:
-    """Take the named sets' files from archives, files or folders. Returns how many of each.
+def install(name: str, files: Iterable[Path], overwrite: bool = False) -> int:
+    """Take a set's files from archives or loose files, and return how many there were.
 
-    Unless told to ``overwrite``, it refuses to mix two different copies of a set.
+    Unless told to ``overwrite``, it refuses to mix two different copies of a set. A failure leaves
+    the set as it was. The caller holds the set's lock.
     """
-    folder, names = data_folder(), list(names)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=folder) as temporary:
-        staging = Path(temporary)
-        for path in paths:
-            if not path.is_dir():
-                _stage(path, names, staging)
-            for file in sorted(p for p in path.rglob("*") if p.is_file()):
-                _stage(file, names, staging, may_be_unrelated=True)
-        staged = [p.relative_to(staging) for p in staging.rglob("*") if p.is_file()]
-        for place in staged:
-            old = folder / place
-            if not overwrite and old.exists() and not filecmp.cmp(old, staging / place, False):
-                raise HeadposeError(
-                    f"{old} differs from the file being imported, and two copies of a set do not "
-                    f"mix. Nothing was changed. To replace it, delete {folder / place.parts[0]}."
-                )
-        for new in list(staging.iterdir()):
-            if (folder / new.name).exists():
-                shutil.copytree(new, folder / new.name, copy_function=_move, dirs_exist_ok=True)
-            else:
-                new.rename(folder / new.name)
-    return dict(Counter(place.parts[0] for place in staged))
+    old = data_folder() / name
+    with staged(name) as new:
+        for file in files:
+            _unpack(file, name, new)
+        arrived, present = _files_in(new), _files_in(old)
+        if not overwrite:
+            _refuse_another_copy(old, new, arrived & present)
+        changed = arrived if overwrite else arrived - present
+        if changed:
+            for place in present - arrived:
+                with _writing(new / place, shown_as=old / place):
+                    shutil.copy2(old / place, new / place)
+            commit(name)
+    return len(arrived)
 
 
-def place_of(member: str, names: Iterable[str]) -> Path | None:
-    """Where in the data folder a file belongs, if it is part of one of the named sets."""
-    for name in names:
-        for pattern, folder in SOURCES[name].keep.items():
-            if match := re.search(rf"(?:^|/){pattern}\Z", member.replace("\\", "/")):
-                return Path(name, folder, match[1])
-    return None
-
-
-def _stage(file: Path, names: list[str], staging: Path, may_be_unrelated: bool = False) -> None:
-    checksums = {remote.name: remote.checksum for name in names for remote in SOURCES[name].files}
-    quiet = None if file.name.lower().endswith(ARCHIVES) else True
-    try:
-        for member, size, opener in tqdm(_members(file), file.name, unit=" files", disable=quiet):
-            if (place := place_of(member, names)) is None:
+def _unpack(file: Path, name: str, folder: Path) -> None:
+    source = SOURCES[name]
+    hide_bar = None if is_archive(file) else True  # None: show it on a terminal
+    with explaining_damage(file):
+        for member in tqdm(members(file), file.name, unit=" files", disable=hide_bar):
+            if (place := source.place_of(member.path)) is None:
                 continue
-            if size > MAX_MEMBER_BYTES:
-                raise HeadposeError(f"{member} in {file} is over the limit of 2 GB for one file.")
-            may_be_unrelated = False
-            _copy(opener(), staging / place)
-            if checksum := checksums.get(place.name):
-                algorithm, expected = checksum.split(":")
-                if pooch.file_hash(staging / place, algorithm) != expected:
-                    raise HeadposeError(f"{member} is damaged: its checksum is not the known one.")
-    except (
-        zipfile.BadZipFile,
-        tarfile.TarError,
-        gzip.BadGzipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-    ) as error:
-        with file.open("rb") as opened:
-            page = opened.read(200).lstrip().startswith(b"<")
-        cause = "is a web page, not an archive" if page else f"is cut off or damaged ({error})"
-        if isinstance(error, RuntimeError):  # a password, or a compression that Python lacks
-            cause = f"cannot be opened ({error}). Unpack it, and give the folder"
-        if not may_be_unrelated or file.name in checksums:
-            raise HeadposeError(f"{file} {cause}.") from error
-        tqdm.write(f"Passing over {file}, which {cause}.", sys.stderr)
+            if member.size > MAX_MEMBER_BYTES:
+                raise HeadposeError(f"{member.path} in {file} is over the limit of 2 GB a file.")
+            with _writing(folder / place, shown_as=data_folder() / name / place):
+                _extract(member, folder / place)
+            if (remote := source.published(place.name)) and not remote.matches(folder / place):
+                raise HeadposeError(f"{member.path} is damaged: its checksum is not the known one.")
 
 
-def _members(file: Path) -> Iterator[Member]:
-    if file.suffix.lower() == ".zip":
-        with zipfile.ZipFile(file) as archive:
-            for entry in archive.infolist():
-                yield entry.filename, entry.file_size, partial(archive.open, entry)
-    elif file.name.lower().endswith(ARCHIVES):
-        with tarfile.open(file) as tar:
-            for item in tar:
-                if item.isfile():
-                    yield item.name, item.size, partial(tar.extractfile, item)
-            tar.fileobj.read(2**20)  # gzip checks its checksum only at the very end
-    else:
-        yield file.resolve().as_posix(), file.stat().st_size, partial(file.open, "rb")
-
-
-def _copy(source: IO[bytes], target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    earlier = pooch.file_hash(target) if target.exists() else None
-    with source, target.open("wb") as file:
+def _extract(member: Member, target: Path) -> None:
+    """Write a member out. One that was met before must be the same again."""
+    copy = target.with_name(".repeat") if target.exists() else target
+    with member.open() as source, copy.open("wb") as file:
         shutil.copyfileobj(source, file)
-    if earlier and earlier != pooch.file_hash(target):
+    if copy == target:
+        return
+    if not _same(copy, target):
         raise HeadposeError(
             f"There are two different files {target.name}, and two copies of a set do not mix. "
-            "Nothing was changed. Give --from only one copy."
+            "The set was not changed. Give --from only one copy."
         )
+    copy.unlink()
 
 
-def _move(source: str, target: str) -> None:
-    Path(source).replace(target)
+def _refuse_another_copy(old: Path, new: Path, shared: set[Path]) -> None:
+    for place in sorted(shared):
+        if not _same(old / place, new / place):
+            raise HeadposeError(
+                f"{old / place} differs from the file being imported, and two copies of a set do "
+                f"not mix. The set was not changed. To replace it, delete {old}."
+            )
+
+
+def _same(first: Path, second: Path) -> bool:
+    filecmp.clear_cache()  # it remembers verdicts by name, size and time
+    return filecmp.cmp(first, second, shallow=False)
+
+
+@contextmanager
+def _writing(path: Path, shown_as: Path) -> Iterator[None]:
+    """Make a file's folder, and name the file if the disk is full, which Python does not."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        if error.errno and not error.filename:
+            error.filename = str(shown_as)
+        raise
+
+
+def _files_in(folder: Path) -> set[Path]:
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
