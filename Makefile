@@ -2,11 +2,13 @@ PYTHON ?= python3
 VENV ?= .venv
 DATASET ?= synthetic
 SEED ?= 0
+EXTRAS ?= test
 
 BIN := $(abspath $(VENV))/bin
+LOWEST := build/lowest
 export PATH := $(BIN):$(PATH)
 
-.PHONY: course test lab install install-train notebooks results models benchmark browser-test mutation-test
+.PHONY: course test lab install install-train notebooks results models benchmark browser-test mutation-test lowest-test
 
 course: install
 	$(BIN)/python scripts/run_course.py --dataset "$(DATASET)" --seed $(SEED) $(ONLY)
@@ -25,7 +27,7 @@ lab: install
 install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml
-	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'Python 3.11 or newer is needed. Try: make PYTHON=python3.12')"
+	$(PYTHON) -c "import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 15) else 'Python 3.11 to 3.14 is needed. Try: make PYTHON=python3.13')"
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --editable ".[test]"
 	touch $@
@@ -56,3 +58,11 @@ browser-test: install
 
 mutation-test: install
 	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/break_equations.py
+
+# The quick tests, in an environment of their own with the oldest versions that pyproject.toml allows.
+# Use Python 3.11: for a newer one, uv takes the oldest versions that have a wheel for it.
+lowest-test:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(LOWEST)/bin/python -m pip install uv
+	$(LOWEST)/bin/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: --editable ".[$(EXTRAS)]"
+	PATH="$(abspath $(LOWEST))/bin:$$PATH" $(LOWEST)/bin/pytest -q -m "not real" $(ONLY)

@@ -10,17 +10,39 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
     strategy:
+      fail-fast: false
       matrix:
+        os: [ubuntu-latest, macos-latest]
         python: ["3.11", "3.14"]
+    runs-on: ${{ matrix.os }}
+    env:
+      EVERYTHING: ${{ matrix.os == 'ubuntu-latest' && matrix.python == '3.11' }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - if: matrix.python == '3.11'
+      - if: env.EVERYTHING == 'true'
         run: make install-train TORCH="--extra-index-url https://download.pytorch.org/whl/cpu"
       - run: make test
-      - if: matrix.python == '3.11'
-        run: make mutation-test browser-test
+      - if: env.EVERYTHING == 'true'
+        run: make mutation-test browser-test lowest-test
+
+  # The Makefile needs a POSIX system, so this installs and tests as a Windows user does.
+  windows:
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.14"]
+    runs-on: windows-latest
+    env:
+      HEADPOSE_OFFLINE: "1"
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python -m pip install --editable ".[test]"
+      - run: python -m pytest -q
+      - run: python -m pytest -q --nbval --nbval-current-env notebooks
