@@ -14,7 +14,7 @@ from headpose_lib.data.splits import SPLITS
 from headpose_lib.data.synthetic import head_surface as head
 from headpose_lib.data.synthetic import raster
 from headpose_lib.data.synthetic.colours import random_palette
-from headpose_lib.data.synthetic.posing import centred_pose, image_side, random_angles
+from headpose_lib.data.synthetic.posing import centred_pose, image_side, studio_angles
 from headpose_lib.geometry import Pose, project
 
 
@@ -24,7 +24,7 @@ def synthetic_faces(
     """``count`` heads in random poses, up to ``yaw``. No two splits or seeds share a head."""
     keys = [(seed, SPLITS.index(split), index) for index in range(count)]
     generators = [np.random.default_rng(key) for key in keys]
-    angles = [random_angles(yaw, rng) for rng in generators]
+    angles = [studio_angles(yaw, rng) for rng in generators]
     return _faces([f"{split}-{seed}-{i}" for i in range(count)], angles, generators, size)
 
 

@@ -8,6 +8,7 @@ from headpose_lib.data.synthetic.head_surface import head_model
 from headpose_lib.geometry import Pose, to_rotation
 
 _IMAGE_PER_FACE = 1.9
+_STEEPEST = 60  # degrees of pitch or roll
 _MIDDLE = (0, -0.12, 0.2)  # the point of the head that is near the picture's centre
 
 
@@ -16,9 +17,17 @@ def image_side(size: int) -> int:
     return round(size * _IMAGE_PER_FACE)
 
 
-def random_angles(yaw: float, rng: Generator) -> tuple[float, float, float]:
+def studio_angles(yaw: float, rng: Generator) -> tuple[float, float, float]:
     """Pitch, yaw and roll. As in photos, small turns are commoner than those near ``yaw``."""
     return rng.normal(-3, 12), rng.triangular(-yaw, 0, yaw), rng.normal(0, 10)
+
+
+def candid_angles(yaw: float, rng: Generator) -> tuple[float, float, float]:
+    """The same, but as in AFLW a few heads nod or tilt very far, which a linear fit gets wrong."""
+    while True:
+        pitch, roll = rng.laplace(-3, 12), rng.laplace(0, 11)
+        if max(abs(pitch), abs(roll)) <= _STEEPEST:
+            return pitch, rng.triangular(-yaw, 0, yaw), roll
 
 
 def centred_pose(angles: ArrayLike, coefficients: np.ndarray, size: int, rng: Generator) -> Pose:

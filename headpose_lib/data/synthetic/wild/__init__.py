@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from headpose_lib.data.faces import Faces
 from headpose_lib.data.sets.labels import posed_faces
 from headpose_lib.data.splits import SPLITS
-from headpose_lib.data.synthetic.posing import random_angles
+from headpose_lib.data.synthetic.posing import candid_angles
 from headpose_lib.data.synthetic.wild.people import random_person
 from headpose_lib.data.synthetic.wild.photos import Photo, photograph
 
@@ -39,7 +39,7 @@ def wild_faces(
         person = random_person(size, np.random.default_rng([*key, number, _PERSON]))
         for index in indices:
             rng = np.random.default_rng([*key, index, _PHOTO])
-            photos[index] = photograph(person, random_angles(yaw, rng), size, rng)
+            photos[index] = photograph(person, candid_angles(yaw, rng), size, rng)
     people = [f"wild-{split}-{seed}-{number}" for number in numbers]
     return _faces(people, [photos[index] for index in range(count)])
 

@@ -38,9 +38,10 @@ def scalp(surface: head.Surface, long_hair: bool, rng: Generator) -> tuple[np.nd
     behind = ((z - temple) / 0.4).clip(0, 1)
     hairline = fringe + sweep * np.abs(x - parting).clip(max=0.5) + behind * (nape - fringe)
     inside = (hairline - y) * (surface.parts == head.SKIN)
+    cover = np.maximum((inside / 0.04).clip(0, 1), long_hair & (surface.parts == head.EAR))
     thickness = rng.uniform(0.08, 0.14) if long_hair else rng.uniform(0, 0.18)
     tufts = 1 + rng.uniform(0, 0.3) * np.sin(rng.uniform(6, 14) * x + 9 * z + rng.uniform(0, 7))
-    return (inside / 0.04).clip(0, 1), thickness * tufts * (inside / 0.3).clip(0, 1)
+    return cover, thickness * tufts * (inside / 0.3).clip(0, 1)
 
 
 def beard(surface: head.Surface, rng: Generator) -> np.ndarray:
@@ -54,11 +55,11 @@ def beard(surface: head.Surface, rng: Generator) -> np.ndarray:
 
 def curtain(size: int, rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """The (3, P) points and normals of long hair, which hangs around the back and the sides."""
-    opening, end, flare = rng.uniform(1.25, 1.6), rng.uniform(0.3, 0.8), rng.uniform(-0.08, 0.1)
-    around = np.linspace(opening, 2 * np.pi - opening, 3 * size, dtype=np.float32)
+    opening, end, flare = rng.uniform(1.25, 1.6), rng.uniform(0.3, 0.8), rng.uniform(-0.15, 0.03)
+    around = np.linspace(opening, 2 * np.pi - opening, 4 * size, dtype=np.float32)
     down = np.linspace(0, 1, round(1.5 * size), dtype=np.float32)[:, None]
-    swell = 1 + flare * down + 0.12 * down * (1 - down)
-    x, z = 0.6 * swell * np.sin(around), _AXIS - 0.71 * swell * np.cos(around)
+    swell = 1 + flare * down + 0.14 * np.tanh(5 * down)
+    x, z = 0.6 * swell * np.sin(around), _AXIS - 0.68 * swell * np.cos(around)
     y = -0.35 + down * (end + 0.35 + 0.04 * np.sin(9 * around))
     points = np.stack([x, y, z]).reshape(3, -1)
     normals = np.stack([np.sin(around), np.zeros_like(around), -np.cos(around)])

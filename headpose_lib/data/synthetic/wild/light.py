@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-_SHADOW = 0.4  # the chance that something casts one across the picture
+_SHADOW = 0.5  # the chance that something casts one across the picture
+_MID_GREY = 125  # the camera adjusts its exposure part of the way to this
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +48,10 @@ def expose(image: np.ndarray, rng: Generator) -> np.ndarray:
         field = cv2.resize(cells, (side, side), interpolation=cv2.INTER_CUBIC)
         shadow = (0.5 + 3 * field).clip(0, 1)
         image = image * (1.1 - rng.uniform(0.3, 0.55) * shadow)[..., None]
-    warmth = rng.normal(0, 0.05)
-    gains = rng.uniform(0.85, 1.2) * np.array([1 + warmth, 1, 1 - warmth])
+    middle = slice(side // 3, 2 * side // 3)
+    metered = (_MID_GREY / image[middle, middle].mean()) ** 0.4
+    warmth = rng.normal(0.01, 0.035)
+    gains = metered * rng.uniform(0.8, 1.1) * np.array([1 + warmth, 1, 1 - warmth])
     haze = rng.uniform(0, 18)
     image = cv2.transform(image, np.column_stack([np.diag(gains), np.full(3, haze)]))
     return cv2.convertScaleAbs(cv2.GaussianBlur(image, (0, 0), side * rng.uniform(0.002, 0.008)))

@@ -12,7 +12,7 @@ from headpose_lib.data.synthetic.wild import hair
 from headpose_lib.data.synthetic.wild.glasses import Glasses, random_glasses
 
 _LONG_HAIR, _BEARD, _GLASSES = 0.35, 0.4, 0.35  # chances; only the short-haired grow beards
-_SHAPE_SPREAD = 0.9  # of the shape coefficients, where real faces have 1
+_SHAPE_SPREAD = 0.8  # of the shape coefficients, where real faces have 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,8 +19,8 @@ from headpose_lib.data.synthetic.wild.people import Person
 from headpose_lib.data.synthetic.wild.strokes import blend
 from headpose_lib.geometry import Pose, bounding_boxes, project
 
-_HAND = 0.25  # the chance that one is raised
-_BOX_SHIFT, _BOX_SCALES = 0.06, (0.95, 1.2)  # a box's greatest errors, as shares of a tight one
+_HAND = 0.3  # the chance that one is raised
+_BOX_SHIFT, _BOX_SCALES = 0.04, (0.98, 1.12)  # a box's greatest errors, as shares of a tight one
 _FAR = 10.0  # the backdrop's depth
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 
