@@ -33,9 +33,9 @@ class Surface:
         return self.points + np.tensordot(coefficients.astype(np.float32), self.bends, 1)
 
 
-def head_model() -> DeformableModel:
+def head_model(scheme: str = "ibug68") -> DeformableModel:
     """The part of the deformable model that the surface follows."""
-    return face_model().truncated(COMPONENTS)
+    return face_model(scheme).truncated(COMPONENTS)
 
 
 def surface_rows(size: float) -> int:

@@ -1,7 +1,8 @@
 """The set ``synthetic-wild``: heads with clutter, harsh light, glasses, beards and hands.
 
-The angles and ``completed`` points are exact. ``landmarks`` is NaN where a point is behind the
-head, long hair, dark glasses or a hand. The boxes are loose, like a detector's.
+They are labelled as AFLW is, with 21 landmarks. ``landmarks`` is NaN where a point is behind the
+head, long hair, dark glasses or a hand. The angles, ``completed`` and ``points68`` are exact.
+The boxes are square and a little loose.
 """
 
 from collections import defaultdict
@@ -15,7 +16,7 @@ from headpose_lib.data.sets.labels import posed_faces
 from headpose_lib.data.splits import SPLITS
 from headpose_lib.data.synthetic.posing import candid_angles
 from headpose_lib.data.synthetic.wild.people import random_person
-from headpose_lib.data.synthetic.wild.photos import Photo, photograph
+from headpose_lib.data.synthetic.wild.photos import SCHEME, Photo, photograph
 
 PHOTOS_EACH = 4
 _QUEUE = 25  # people who take turns, so that the set's first faces are all of different people
@@ -62,11 +63,14 @@ def _faces(people: list[str], photos: list[Photo]) -> Faces:
     ids = [f"{person}-{index}" for index, person in enumerate(people)]
     images = [photo.image for photo in photos]
     angles = np.array([photo.angles for photo in photos])
-    points = np.array([photo.points for photo in photos])
+    points68 = np.array([photo.points68 for photo in photos])
+    landmarks = np.array([photo.landmarks for photo in photos])
     visible = np.array([photo.visible for photo in photos])
-    faces = posed_faces("synthetic-wild", ids, people, images, angles, points, truth="exact")
+    faces = posed_faces("synthetic-wild", ids, people, images, angles, points68, truth="exact")
     return replace(
         faces,
         boxes=np.array([photo.box for photo in photos]),
-        landmarks=np.where(visible[..., None], points, np.nan),
+        scheme=SCHEME,
+        landmarks=np.where(visible[..., None], landmarks, np.nan),
+        completed=landmarks,
     )

@@ -19,6 +19,7 @@ from headpose_lib.data.synthetic.wild.people import Person
 from headpose_lib.data.synthetic.wild.strokes import blend
 from headpose_lib.geometry import Pose, bounding_boxes, project
 
+SCHEME = "aflw21"
 _HAND = 0.3  # the chance that one is raised
 _BOX_SHIFT, _BOX_SCALES = 0.04, (0.98, 1.12)  # a box's greatest errors, as shares of a tight one
 _FAR = 10.0  # the backdrop's depth
@@ -31,16 +32,17 @@ class Photo:
 
     image: np.ndarray
     angles: np.ndarray  # (3,)
-    points: np.ndarray  # (68, 2)
-    visible: np.ndarray  # (68,)
+    points68: np.ndarray  # (68, 2)
+    landmarks: np.ndarray  # (D, 2) of SCHEME
+    visible: np.ndarray  # (D,)
     box: np.ndarray  # (4,)
 
 
 def photograph(person: Person, angles: ArrayLike, size: int, rng: Generator) -> Photo:
     """The person at one (pitch, yaw, roll), in a random place and light."""
     pose, light = centred_pose(angles, person.coefficients, size, rng), Light.random(rng)
-    points = project(head_model(), pose)[0]
-    tight = bounding_boxes(points)
+    points68 = project(head_model(), pose)[0]
+    tight = bounding_boxes(points68)
 
     image = random_backdrop(image_side(size), rng)
     draw_shoulders(image, person, pose, light.on_body, rng)
@@ -54,7 +56,8 @@ def photograph(person: Person, angles: ArrayLike, size: int, rng: Generator) -> 
     return Photo(
         image=expose(image.astype(np.float32), rng),
         angles=np.array(angles, float),
-        points=points,
+        points68=points68,
+        landmarks=project(head_model(SCHEME), pose)[0],
         visible=_visible(pose, depths, covered),
         box=_loosened(tight, rng),
     )
@@ -86,7 +89,7 @@ def _with_head(
 def _visible(pose: Pose, depths: np.ndarray, covered: np.ndarray) -> np.ndarray:
     """Which landmarks are in the picture, with nothing in front of them."""
     side = len(depths)
-    column, row, depth = raster.in_view(head_model().shape(pose.coefficients[0]).T, pose)
+    column, row, depth = raster.in_view(head_model(SCHEME).shape(pose.coefficients[0]).T, pose)
     pixel = raster.pixel_numbers(column.clip(0, side - 1), row.clip(0, side - 1), side)
     # A point on the outline shares its pixel with nearer skin, so the pixels beside it count too.
     farthest = cv2.dilate(depths, _NEIGHBOURS)
