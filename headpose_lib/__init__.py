@@ -4,6 +4,7 @@
 >>> poses = headpose_lib.estimate("photo.jpg")
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from headpose_lib.app.poses import Poses, estimate
 
 __all__ = ["HeadposeError", "Poses", "estimate"]
+
+# ONNX Runtime sends usage reports and keeps a device id, unless it finds this as it loads. Every
+# way into the library passes here first, and child processes inherit it.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def __getattr__(name: str) -> Any:
