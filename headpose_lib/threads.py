@@ -1,12 +1,18 @@
-"""How many threads the numerical libraries use.
+"""Threads: how many the numerical libraries use, and what a user's own threads may share.
 
-Left alone, each starts a busy thread for every core of the machine, which on shared cores is many
-times slower than one. Only a program sets the limit, so the command and the course call
+Left alone, each library starts a busy thread for every core of the machine, which on shared cores
+is many times slower than one. Only a program sets the limit, so the command and the course call
 `limit_threads`. Importing the library leaves a user's own thread pools as they are.
 """
 
 import os
 import sys
+import threading
+from collections.abc import Callable, Hashable
+from functools import cache, wraps
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 # What OpenMP, PyTorch, OpenCV and each make of BLAS read as they load.
 _VARIABLES = (
@@ -47,3 +53,15 @@ def limit_threads() -> None:
     cv2.setNumThreads(count)
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(count)
+
+
+def once(load: Callable[..., Result]) -> Callable[..., Result]:
+    """Like `functools.cache`, but a thread that asks during the first call waits for its result."""
+    cached, lock = cache(load), threading.Lock()
+
+    @wraps(load)
+    def load_once(*arguments: Hashable) -> Result:
+        with lock:
+            return cached(*arguments)
+
+    return load_once

@@ -1,5 +1,7 @@
 """The ``headpose`` command. Each part imports what it needs, so that it starts fast."""
 
+import warnings
+
 import click
 
 from headpose_lib.app.estimate_cli import estimate
@@ -14,3 +16,5 @@ from headpose_lib.threads import limit_threads
 def main() -> None:
     """Head pose from tiny, occluded and noisy faces."""
     limit_threads()
+    # Pillow warns of sizes below our own limit, and of odd metadata that changes no pixel.
+    warnings.filterwarnings("ignore", module=r"PIL\.")

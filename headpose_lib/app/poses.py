@@ -1,7 +1,6 @@
 """`estimate`, the library's one call, and the `Poses` that it returns."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,12 +15,13 @@ from headpose_lib.data.table import BOX
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES, to_rotation
 from headpose_lib.methods import Method, load_method
-from headpose_lib.methods.base import BATCH
+from headpose_lib.threads import once
 
 if TYPE_CHECKING:
     import pandas as pd
 
 NUMBERS = (*BOX, *ANGLES, *(f"{angle}_pm90" for angle in ANGLES))
+_NO_BOX = np.full(4, np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Poses:
 
     def __getitem__(self, index: Any) -> Self:
         rows = np.atleast_1d(np.arange(len(self))[index])
-        return type(self)(*(values[rows] for values in vars(self).values()))
+        return type(self)(**{field.name: getattr(self, field.name)[rows] for field in fields(self)})
 
     def __repr__(self) -> str:
         return self.to_frame().round(1).to_string(na_rep="", max_rows=60)
@@ -82,7 +82,7 @@ class Cut:
     @classmethod
     def failed(cls, error: Exception, box: np.ndarray | None = None) -> Self:
         """The row for an error."""
-        return cls(np.full(4, np.nan) if box is None else box, None, "error", str(error))
+        return cls(box=_NO_BOX if box is None else box, status="error", message=str(error))
 
 
 def estimate(
@@ -98,7 +98,8 @@ def estimate(
     image with none gives one ``no-face`` row. ``method`` is a name, by default "net", or a trained
     method, and ``model`` is a model file to use instead of the shipped one.
 
-    A bad box gives an ``error`` row. An unreadable image or model raises `HeadposeError`.
+    A bad box gives an ``error`` row. An unreadable image or model raises `HeadposeError`. Any
+    number of threads may call this at once.
     """
     if not isinstance(method, Method):
         method = load_method(method, model) if model else _shipped(method)
@@ -123,32 +124,29 @@ def cut_detected(method: Method, image: np.ndarray) -> list[Cut]:
     """The crop of every face that can be found, or one row to say that there is none."""
     from headpose_lib.finding.detection import find_faces
 
-    nothing = Cut(np.full(4, np.nan), None, "no-face", "No face was found in the image.")
+    nothing = Cut(box=_NO_BOX, status="no-face", message="No face was found in the image.")
     return [cut(method, image, box) for box in find_faces(image)] or [nothing]
 
 
 def answer(method: Method, cuts: list[Cut]) -> Poses:
-    """Run a method on the cuts that have a crop, in batches."""
+    """A row for each cut, with the method's answer for those that have a crop."""
     angles, intervals = np.full((2, len(cuts), 3), np.nan)
     status = np.array([one.status for one in cuts], dtype="U7")
     messages = np.array([one.message for one in cuts], dtype=object)
-    usable = np.flatnonzero(status == "ok")
-    for start in range(0, len(usable), BATCH):
-        rows = usable[start : start + BATCH]
-        found = method.predict_crops(np.array([cuts[row].crop for row in rows]))
-        angles[rows] = found.angles
-        if found.intervals is not None:
-            intervals[rows] = found.intervals
-        if found.is_face is not None:
-            empty = rows[~found.is_face]
-            angles[empty] = intervals[empty] = np.nan
-            status[empty], messages[empty] = "no-face", "There is no face in the box."
-    return Poses(
-        np.reshape([one.box for one in cuts], (-1, 4)), angles, intervals, status, messages
-    )
+    cropped = np.flatnonzero(status == "ok")
+    found = method.predict_stream(one.crop for one in cuts if one.crop is not None)
+    angles[cropped] = found.angles
+    if found.intervals is not None:
+        intervals[cropped] = found.intervals
+    if found.is_face is not None:
+        faceless = cropped[~found.is_face]
+        angles[faceless] = intervals[faceless] = np.nan
+        status[faceless], messages[faceless] = "no-face", "There is no face in the box."
+    boxes = np.reshape([one.box for one in cuts], (-1, 4))
+    return Poses(boxes=boxes, angles=angles, intervals=intervals, status=status, messages=messages)
 
 
-_shipped = lru_cache(load_method)
+_shipped = once(load_method)
 
 
 def _as_boxes(boxes: ArrayLike) -> np.ndarray:

@@ -5,14 +5,13 @@ Positive pitch looks up, positive yaw turns the nose to the image's left, and po
 clockwise.
 """
 
-import warnings
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 ANGLES = ("pitch", "yaw", "roll")
 _SIGNS = np.array([-1.0, 1.0, 1.0])
+_WIDEST_YAW = 135
 
 
 def to_rotation(angles: ArrayLike) -> Rotation:
@@ -26,13 +25,12 @@ def to_angles(rotation: Rotation) -> np.ndarray:
     Every rotation has two such triples. Up to 135° of yaw we take the one with less pitch and roll,
     so a head that turns past its profile reads as yaw 100°, not as yaw 80° and upside down.
     """
-    with warnings.catch_warnings():
-        # At exactly ±90° of yaw, pitch and roll share an axis. SciPy's choice, no roll, suits us.
-        warnings.filterwarnings("ignore", "Gimbal lock")
-        first = rotation.as_euler("XYZ", degrees=True) * _SIGNS
-    second = wrap(180 + first * [1, -1, 1])
-    tilt = np.abs(first[..., ::2]).sum(axis=-1, keepdims=True)
-    return np.where((tilt > 180) & (np.abs(second[..., 1:2]) <= 135), second, first)
+    # At exactly ±90° of yaw, pitch and roll share an axis. SciPy's choice, no roll, suits us.
+    first = rotation.as_euler("XYZ", degrees=True, suppress_warnings=True) * _SIGNS
+    second = wrap(180 + first * [1, -1, 1])  # pitch + 180°, 180° − yaw, roll + 180°
+    tilt = np.abs(first[..., 0]) + np.abs(first[..., 2])
+    past_profile = (tilt > 180) & (np.abs(second[..., 1]) <= _WIDEST_YAW)
+    return np.where(past_profile[..., None], second, first)
 
 
 def wrap(degrees: ArrayLike) -> np.ndarray:

@@ -7,7 +7,8 @@ from PIL import Image
 import headpose_lib
 from headpose_lib.data import box_sizes, degrade, sample_photos
 from headpose_lib.data.cropping import box_centres
-from headpose_lib.finding.detection import cascade_boxes, find_faces
+from headpose_lib.finding.cascade import cascade_boxes
+from headpose_lib.finding.detection import find_faces
 
 
 def test_offline_the_cascade_serves_and_says_so_once(headpose, box):
