@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+import charset_normalizer
 import numpy as np
-from bs4 import UnicodeDammit
 
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES
@@ -19,9 +19,12 @@ from headpose_lib.geometry import ANGLES
 BOX = ("x0", "y0", "x1", "y1")
 COLUMNS = ("image", *BOX, *ANGLES, "subject", "landmarks", "split", "status")
 MAX_BYTES = 100 * 10**6
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]  # the last fits any bytes
+_DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 50  # rows
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_SPACER_OR_DEGREES = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)|°$")  # as in 1 240, 1'240 and 15°
 _UNKNOWN = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 
 
@@ -56,21 +59,27 @@ class Row:
 
     def _number(self, column: str) -> float:
         cell = self.cells.get(column, "")
-        text = re.sub(r"(?<=\d)[\s'’](?=\d{3}\b)|°$", "", cell.replace("−", "-"))
+        text = _SPACER_OR_DEGREES.sub("", cell.replace("−", "-"))
         if text.lower() in _UNKNOWN:
             return np.nan
-        decimal = _decimal_mark(text) or self.table.decimal
-        plain = "." in text and self.table.delimiter == ","  # as every program writes fractions
-        if not decimal and not plain and column in BOX and _MAYBE_THOUSANDS.fullmatch(text):
-            raise self.error(
-                f"{column} is {cell!r}, which may be a fraction or over a thousand. "
-                "Save the table without thousands separators."
-            )
-        if decimal and column in BOX:
-            text = re.sub(rf"(?<=\d)[{'.' if decimal == ',' else ','}](?=\d{{3}}\b)", "", text)
-        if not _PLAIN.fullmatch(text := text.replace(",", ".")):
+        if column in BOX:  # an angle is never in the thousands
+            text = self._without_thousands(text, column)
+        text = text.replace(",", ".")
+        if not _PLAIN.fullmatch(text):
             raise self.error(f"{column} is {cell!r}, which is not a number.")
         return float(text)
+
+    def _without_thousands(self, text: str, column: str) -> str:
+        if decimal := _decimal_mark(text) or self.table.decimal:
+            thousands = "." if decimal == "," else ","
+            return re.sub(rf"(?<=\d)[{thousands}](?=\d{{3}}\b)", "", text)
+        plain = "." in text and self.table.delimiter == ","  # as every program writes fractions
+        if not plain and _MAYBE_THOUSANDS.fullmatch(text):
+            raise self.error(
+                f"{column} is {self.cells[column]!r}, which may be a fraction or over a thousand. "
+                "Save the table without thousands separators."
+            )
+        return text
 
 
 class Table:
@@ -116,39 +125,43 @@ class Table:
                 raise HeadposeError(f"Line {line} of {self.path}: {error}.") from error
 
     def _find_header(self) -> tuple[str, int, list[str]]:
-        needed = {"image", *BOX}
-        candidates = [
-            (delimiter, line, _names(cells))
-            for delimiter in ",;\t|"
-            for line, cells in islice(self._records(delimiter, strict=False), _HEADER_WITHIN)
-        ]
-        best = max(candidates, key=lambda c: len(needed & set(c[2])), default=(",", 1, []))
-        _, line, names = best
-        if missing := [name for name in ("image", *BOX) if name not in names]:
+        """The delimiter, line and names of the first row that lacks the fewest of our columns."""
+        needed = ("image", *BOX)
+        delimiter, line, names, missing = ",", 1, [], list(needed)
+        for mark in _DELIMITERS:
+            for number, cells in islice(self._records(mark, strict=False), _HEADER_WITHIN):
+                lacks = [name for name in needed if name not in _names(cells)]
+                if len(lacks) < len(missing):
+                    delimiter, line, names, missing = mark, number, _names(cells), lacks
+        if missing:
             raise HeadposeError(
                 f"{self.path} needs a header with the columns image, x0, y0, x1 and y1. "
                 f"The closest is line {line}, which lacks {', '.join(missing)}."
             )
         if twice := [name for name in COLUMNS if names.count(name) > 1]:
             raise HeadposeError(f"Line {line} of {self.path} has the column {twice[0]} twice.")
-        return best
+        return delimiter, line, names
 
 
 def read_text(path: Path) -> str:
-    """A text file in UTF-8, UTF-16 or Windows' Western encoding."""
+    """A text file in Unicode, or else in a Western encoding."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise HeadposeError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
         data = path.read_bytes()
     except OSError as error:
         raise HeadposeError(f"Cannot read {path}: {error.strerror}.") from error
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    # With no sample to weigh, it takes the first encoding that fits every byte. Its statistics
+    # would mistake short UTF-8 for something else.
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=_ENCODINGS, steps=1, chunk_size=0, preemptive_behaviour=False
+    )
+    return str(matches.best())
 
 
 def _looks_like_a_row(text: str, delimiter: str) -> bool:
-    return sum(bool(re.fullmatch(r"[-+\d.,\s]+", cell)) for cell in text.split(delimiter)) >= len(
-        BOX
-    )
+    numbers = [cell for cell in text.split(delimiter) if re.fullmatch(r"[-+\d.,\s]+", cell)]
+    return len(numbers) >= len(BOX)
 
 
 def _names(cells: list[str]) -> list[str]:

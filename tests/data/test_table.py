@@ -42,6 +42,7 @@ def test_every_way_of_saving_reads_the_same(tmp_path, form):
     ("content", "message"),
     [
         ("", "needs a header"),
+        (b"\xef\xbb\xbf", "needs a header"),
         ("image\tx0\ty0\tx1\ty1\na.png\t1.240\t2\t1.480\t4\n", "fraction or over a thousand"),
         ("image,x,y,w,h\n", "lacks x0, y0, x1, y1"),
         ("image,x0,y0,x1,y1,X0\n", "column x0 twice"),
@@ -53,7 +54,7 @@ def test_every_way_of_saving_reads_the_same(tmp_path, form):
         ('image,x0,y0,x1,y1,note\na.png,1,2,3,4,"oops\nb.png,1,2,3,4,\n', "Line 2.*quote"),
         (np.random.default_rng(0).bytes(3000), "needs a header"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_what_cannot_be_read_names_its_line_and_cause(tmp_path, content, message):
     with pytest.raises(HeadposeError, match=message):
@@ -72,6 +73,13 @@ def test_a_table_over_the_limit_is_refused(tmp_path, monkeypatch):
         read(tmp_path, CLEAN)
 
 
-@pytest.mark.parametrize("name", ["фото1.jpg", "2×2.jpg", "№5 €.jpg"])
+@pytest.mark.parametrize("name", ["фото1.jpg", "2×2.jpg", "№5 €.jpg", "€.jpg", "charset=cp1252 é"])
 def test_short_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
     assert read(tmp_path, f"image,x0,y0,x1,y1\n{name},1,2,3,4\n")[0][0].name == name
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252", "mac_roman"])
+def test_one_name_at_the_end_of_a_long_table_decides_the_encoding(tmp_path, encoding):
+    text = "image,x0,y0,x1,y1\r\n" + "a.png,1,2,3,4\r\n" * 9000 + "Françoise’s €.png,1,2,3,4\r\n"
+    (path := tmp_path / "faces.csv").write_bytes(text.encode(encoding))
+    assert module.read_text(path) == text
