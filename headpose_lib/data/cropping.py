@@ -31,23 +31,26 @@ def crop(image: np.ndarray, box: ArrayLike, settings: CropSettings, turn: float 
     Where the square reaches past the image, the edge pixels go on.
     """
     x0, y0, x1, y1 = np.asarray(box, float).tolist()
+    centre_x, centre_y = (x0 + x1) / 2, (y0 + y1) / 2
     step = max(x1 - x0, y1 - y0) * settings.margin / settings.size  # image pixels per crop pixel
     cos, sin = step * math.cos(math.radians(turn)), step * math.sin(math.radians(turn))
     reach = (abs(cos) + abs(sin)) * settings.size / 2 + step + 1
-    left, right = _span((x0 + x1) / 2, reach, image.shape[1])
-    top, bottom = _span((y0 + y1) / 2, reach, image.shape[0])
+    left, right = _span(centre_x, reach, image.shape[1])
+    top, bottom = _span(centre_y, reach, image.shape[0])
     region = image[top:bottom, left:right]
     if settings.grey and region.ndim == 3:
         region = cv2.cvtColor(region, cv2.COLOR_RGB2GRAY)
     if step > 1.05:  # average first, or fine detail would alias
         smaller = max(1, round((right - left) / step)), max(1, round((bottom - top) / step))
         region = cv2.resize(region, smaller, interpolation=cv2.INTER_AREA)
-    # OpenCV wants the map from crop to region, with whole numbers at the pixels' centres.
-    sx, sy = region.shape[1] / (right - left), region.shape[0] / (bottom - top)
+    scale_x, scale_y = region.shape[1] / (right - left), region.shape[0] / (bottom - top)
     half = (settings.size - 1) / 2
+    first_x = centre_x - left - half * (cos + sin)  # where the crop's first pixel has its centre
+    first_y = centre_y - top - half * (cos - sin)
+    # OpenCV wants the map from crop to region, with whole numbers at the pixels' centres.
     matrix = [
-        [sx * cos, sx * sin, sx * ((x0 + x1) / 2 - left - half * (cos + sin)) - 0.5],
-        [-sy * sin, sy * cos, sy * ((y0 + y1) / 2 - top - half * (cos - sin)) - 0.5],
+        [scale_x * cos, scale_x * sin, scale_x * first_x - 0.5],
+        [-scale_y * sin, scale_y * cos, scale_y * first_y - 0.5],
     ]
     return cv2.warpAffine(
         region,
