@@ -1,5 +1,7 @@
 """What every command shares: a user's mistake is one line on standard error, never a traceback."""
 
+import io
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,10 +18,18 @@ model_option = click.option("--model", type=FILE, help="A model file to use, not
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """Report bad input and files that cannot be read or written, and exit with code 1."""
+    """Report bad input and files that cannot be read or written, and exit with code 1.
+
+    A letter that the console lacks is printed as an escape, as Python does on standard error.
+    """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         yield
     except BrokenPipeError:
         raise  # the reader has all it wants, and click ends quietly
-    except (HeadposeError, OSError) as error:
+    except HeadposeError as error:
         raise click.ClickException(str(error)) from error
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        raise click.ClickException(cause) from error

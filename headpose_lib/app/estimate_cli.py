@@ -2,15 +2,17 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import click
 
 from headpose_lib.app.commands import FILE, method_option, model_option, plain_errors
 
 
-def _parse_box(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+def _parse_box(
+    context: click.Context, option: click.Parameter, text: str | None
+) -> tuple[float, ...] | None:
     if text is None:
         return None
     try:
@@ -31,6 +33,7 @@ def _parse_box(context: click.Context, option: click.Parameter, text: str | None
 @model_option
 @click.option("--draw", type=click.Path(file_okay=False, path_type=Path), help="Draw poses here.")
 @click.option("--output", type=FILE, help="Write the CSV here, not to standard output.")
+@click.option("--force", is_flag=True, help="Let --output replace any file that is not an input.")
 @plain_errors()
 def estimate(
     paths: tuple[Path, ...],
@@ -41,6 +44,7 @@ def estimate(
     model: Path | None,
     draw: Path | None,
     output: Path | None,
+    force: bool,
 ) -> None:
     """Write each face's pitch, yaw and roll as CSV.
 
@@ -54,27 +58,26 @@ def estimate(
     import numpy as np
     from tqdm import tqdm
 
-    from headpose_lib.app import batch, report
+    from headpose_lib.app import batch
+    from headpose_lib.app.output import check_output, print_rows, write_rows
     from headpose_lib.data.table import Table
     from headpose_lib.methods import load_method
 
-    estimator, table = load_method(method, model), Table(boxes) if boxes else None
+    estimator = load_method(method, model)
+    table = Table(boxes) if boxes else None
     listed = list(batch.jobs_in_paths(paths, np.array(box) if box else None, crop, draw))
 
     def jobs() -> Iterator[batch.Job]:
+        """Made anew for each pass, since a table may have millions."""
         return iter(listed) if table is None else batch.jobs_in_table(table)
 
+    if output == Path("-"):
+        output = None
     if output:
-        report.check_output(output, [boxes, model])
-        report.check_output(output, (job.path for job in jobs()))
-        output.parent.mkdir(parents=True, exist_ok=True)
+        check_output(output, chain([boxes, model], (job.path for job in jobs())), force)
     # A bar between rows on the same terminal would garble both.
-    quiet = None if output or not sys.stdout.isatty() else True
-    counted = tqdm(jobs(), total=len(table or listed), disable=quiet, leave=False)
-    failed = False
-    with click.open_file(output or "-", "w", "utf-8", errors="surrogateescape") as stream:
-        rows = report.Report(stream, output)
-        for done, poses in batch.run(estimator, counted, draw):
-            rows.write(done, poses)
-            failed |= bool((poses.status == "error").any())
+    show_bar = sys.stderr.isatty() and bool(output or not sys.stdout.isatty())
+    with tqdm(jobs(), total=len(table or listed), disable=not show_bar, leave=False) as counted:
+        batches = batch.run(estimator, counted, draw)
+        failed = write_rows(batches, output, force) if output else print_rows(batches)
     sys.exit(int(failed))

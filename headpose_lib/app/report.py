@@ -1,62 +1,67 @@
-"""Write poses as CSV."""
+"""Poses as the bytes of a CSV file."""
 
 import csv
+import io
 import math
 import os
-import zipfile
-from collections.abc import Iterable
+import re
 from pathlib import Path
-from typing import IO
 
 from headpose_lib.app.batch import Job
 from headpose_lib.app.poses import NUMBERS, Poses
-from headpose_lib.data.images import SUFFIXES_ALL
-from headpose_lib.errors import HeadposeError
+from headpose_lib.geometry import ANGLES
 
+COLUMNS = ["image", *NUMBERS, "status", "message"]
+HEADER = ",".join(COLUMNS).encode() + b"\n"
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", " ")
+_OUR_NUMBER = re.compile(r"(-?\d+\.\d\d)?")
 
 
-class Report:
-    """Rows go out as they are made. In a file, paths are relative to it, as ``--boxes`` wants."""
-
-    def __init__(self, stream: IO[str], path: Path | None = None) -> None:
-        self._stream, self._writer = stream, csv.writer(stream, lineterminator="\n")
-        self._folder = path and path.parent.resolve()
-        self._writer.writerow(["image", *NUMBERS, "status", "message"])
-
-    def write(self, jobs: list[Job], poses: Poses) -> None:
-        """One row for each pose."""
-        columns = poses.numbers.round(2).tolist(), poses.status, poses.messages
-        self._writer.writerows(
-            [
-                # "./" keeps a spreadsheet from running the name, and it is still the same path.
-                _as_text(self._name(job), "./"),
-                *(f"{number + 0:.2f}" if math.isfinite(number) else "" for number in numbers),
-                status,
-                _as_text(message, "'"),
-            ]
-            for job, numbers, status, message in zip(jobs, *columns, strict=True)
-        )
-        self._stream.flush()
-
-    def _name(self, job: Job) -> str:
-        if not self._folder or not job.path or Path(job.name).is_absolute():
-            return job.name
-        path = job.path.parent.resolve() / job.path.name
-        same_drive = path.anchor == self._folder.anchor
-        return Path(os.path.relpath(path, self._folder) if same_drive else path).as_posix()
+def encode_rows(jobs: list[Job], poses: Poses, folder: Path | None = None) -> bytes:
+    """One row for each pose. For a file in a ``folder``, paths are relative to that."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    numbers = poses.numbers.round(2).tolist()
+    for row, job in enumerate(jobs):
+        # "./" keeps a spreadsheet from running the name, and it is still the same path.
+        name = _as_text(_image_name(job, folder), guard="./")
+        message = _as_text(poses.messages[row], guard="'")
+        writer.writerow([name, *map(_two_decimals, numbers[row]), poses.status[row], message])
+    return text.getvalue().encode("utf-8", "surrogateescape")
 
 
-def check_output(output: Path, inputs: Iterable[Path | None]) -> None:
-    """Refuse an output file that would replace an input, a photo, landmarks or a model."""
-    if not output.is_file():
-        return
-    if any(path and os.path.exists(path) and output.samefile(path) for path in inputs):  # noqa: PTH110
-        raise HeadposeError(f"--output {output} is also an input. Choose another name.")
-    if output.suffix.lower() in (*SUFFIXES_ALL, ".npz", ".pts") or zipfile.is_zipfile(output):
-        raise HeadposeError(
-            f"--output {output} would replace a file that is no table. Choose another name."
-        )
+def looks_like_report(path: Path) -> bool:
+    """Does a file have our header, and only rows in the very form that we write?"""
+    with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
+        if file.readline(len(HEADER) + 1).rstrip("\r\n").split(",") != COLUMNS:
+            return False
+        try:
+            return all(map(_is_our_row, csv.reader(file)))
+        except csv.Error:
+            return False
+
+
+def _is_our_row(cells: list[str]) -> bool:
+    if len(cells) != len(COLUMNS):
+        return False
+    row = dict(zip(COLUMNS, cells, strict=True))
+    if not all(_OUR_NUMBER.fullmatch(row[name]) for name in NUMBERS):
+        return False
+    if row["status"] == "ok":
+        return not row["message"]
+    return row["status"] in ("no-face", "error") and not any(row[angle] for angle in ANGLES)
+
+
+def _image_name(job: Job, folder: Path | None) -> str:
+    if not folder or not job.path or Path(job.name).is_absolute():
+        return job.name
+    path = job.path.parent.resolve() / job.path.name
+    same_drive = path.anchor == folder.anchor
+    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
+
+
+def _two_decimals(number: float) -> str:
+    return f"{number:z.2f}" if math.isfinite(number) else ""
 
 
 def _as_text(text: str, guard: str) -> str:

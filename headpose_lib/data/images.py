@@ -3,52 +3,82 @@
 import importlib.util
 import io
 import os
-import warnings
-from functools import cache
+import threading
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
+from headpose_lib.data import tiff
 from headpose_lib.errors import HeadposeError
+from headpose_lib.threads import once
 
 MAX_PIXELS = 150_000_000
-HEIC_SUFFIXES = (".heic", ".heif")
-SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".webp", ".tif", ".tiff", ".bmp", ".gif", ".avif")
-SUFFIXES_ALL = SUFFIXES + HEIC_SUFFIXES
-
-_UPRIGHT = {
-    2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE", 6: "ROTATE_270",
-    7: "TRANSVERSE", 8: "ROTATE_90",
-}  # fmt: skip
+_HEIC_SUFFIXES = (".heic", ".heif")
+_TIFF_SUFFIXES = (".tif", ".tiff")
+_USUAL_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".gif", ".bmp"),
+    *(".jp2", ".pbm", ".pgm", ".ppm", ".pnm", ".tga"),
+    *_TIFF_SUFFIXES,
+    *_HEIC_SUFFIXES,
+)
+# Pillow knows these formats, but has no decoder of its own for them.
+_NOT_DECODED = ("BUFR", "EPS", "GRIB", "HDF5", "MPEG", "WMF")
+_UPRIGHT = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+# A PIL image reads its file on first use, which goes wrong if two threads share it.
+_CALLERS_IMAGE = threading.Lock()
 
 Picture = str | Path | IO[bytes] | Image.Image | np.ndarray
 
 
 def read_image(picture: Picture) -> np.ndarray:
     """An (H, W, 3) array of bytes from a path, an open file, a PIL image or an array."""
-    if isinstance(picture, np.ndarray):
-        return _from_array(picture)
-    if not isinstance(picture, str | os.PathLike | Image.Image | io.IOBase):
+    if not isinstance(picture, str | os.PathLike | io.IOBase | Image.Image | np.ndarray):
         raise HeadposeError(
             "An image must be a path, an open file, a PIL image or a NumPy array, "
             f"not {type(picture).__name__}."
         )
+    if isinstance(picture, np.ndarray):
+        return _from_array(picture)
     try:
         if isinstance(picture, Image.Image):
-            return _from_pillow(picture)
+            with _CALLERS_IMAGE:
+                return _from_pillow(picture)
         _register_heic()
-        # Pillow warns of sizes below our limit, and of odd metadata that changes no pixel.
-        with warnings.catch_warnings(action="ignore"), Image.open(picture) as image:
+        with Image.open(picture) as image:
             return _from_pillow(image)
-    except HeadposeError:
-        raise
     except Exception as error:  # each of Pillow's decoders fails in its own way
         raise HeadposeError(_explain(picture, error)) from error
 
 
-@cache
+def is_image_file(path: Path) -> bool:
+    """Does Pillow know this file's content? With a usual suffix, a damaged image counts too."""
+    if path.suffix.lower() in _USUAL_SUFFIXES:
+        return True
+    if not os.path.isfile(path):  # noqa: PTH113, since Path's own may raise
+        return False
+    _register_heic()
+    try:
+        with Image.open(path) as image:
+            raw_photo = isinstance(image, TiffImageFile) and tiff.is_preview(image)
+            return image.format not in _NOT_DECODED and not raw_photo
+    except Image.DecompressionBombError:
+        return True
+    except Exception:
+        return False
+
+
+@once
 def _register_heic() -> bool:
     if found := importlib.util.find_spec("pillow_heif") is not None:
         importlib.import_module("pillow_heif").register_heif_opener()
@@ -56,20 +86,35 @@ def _register_heic() -> bool:
 
 
 def _from_pillow(image: Image.Image) -> np.ndarray:
-    if image.width * image.height > MAX_PIXELS:
-        raise HeadposeError(_too_large(f"{image.width} × {image.height} pixels"))
-    image.load()
-    # Pillow's `exif_transpose` also rewrites the other tags, and fails on a mistyped one.
-    if turn := _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1)):
-        image = image.transpose(Image.Transpose[turn])
-    # 16-bit grey, which Pillow's own conversion turns white. Mode "I" may also hold mere bytes.
-    if image.mode.startswith("I;") or (image.mode == "I" and np.asarray(image).max() > 255):
-        return _from_array(np.asarray(image).clip(0, 65535).astype(np.uint16))
+    _check_size(image.width, image.height)
+    if getattr(image, "tile", None) and not getattr(image, "fp", None):
+        raise HeadposeError("Its file was closed before it was loaded.")
+    image = tiff.decode(image) if isinstance(image, TiffImageFile) else _upright(image)
     if image.mode == "F":
         return _from_array(np.asarray(image))
+    if image.mode.startswith("I"):  # deep grey, which Pillow's own conversion turns white
+        return _from_array(_as_bytes_or_16_bits(image))
     if image.has_transparency_data:  # what lies under a clear pixel is not part of the picture
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Pillow's `exif_transpose` also rewrites the other tags, and fails on a mistyped one."""
+    image.load()
+    turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    return image if turn is None else image.transpose(turn)
+
+
+def _as_bytes_or_16_bits(image: Image.Image) -> np.ndarray:
+    """Mode "I" has room for 32 bits, and does not say how many it uses."""
+    levels = np.asarray(image)
+    if levels.min() < 0 or levels.max() > 65535:
+        raise HeadposeError(
+            f"Its grey levels run from {levels.min()} to {levels.max()}, beyond 0 to 65535."
+        )
+    holds_bytes = image.mode == "I" and levels.max() <= 255
+    return levels.astype(np.uint8 if holds_bytes else np.uint16)
 
 
 def _from_array(pixels: np.ndarray) -> np.ndarray:
@@ -80,36 +125,61 @@ def _from_array(pixels: np.ndarray) -> np.ndarray:
             "An image array must be (height, width), or (height, width, 3 or 4) for RGB or RGBA, "
             f"not {pixels.shape}."
         )
-    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
-        raise HeadposeError(_too_large(f"{pixels.shape[1]} × {pixels.shape[0]} pixels"))
+    _check_size(width=pixels.shape[1], height=pixels.shape[0])
     if pixels.dtype != np.uint8:
-        top = 1 if pixels.dtype.kind in "fb" else 65535 if pixels.dtype == np.uint16 else 255
-        if not (pixels.min() >= -1e-3 and pixels.max() <= top + 1e-3):
-            raise HeadposeError(
-                f"An image of {pixels.dtype} must hold values from 0 to {top}, and this one runs "
-                f"from {pixels.min():g} to {pixels.max():g}."
-            )
-        pixels = np.rint(pixels * np.float32(255 / top)).astype(np.uint8)
+        pixels = _as_bytes(pixels)
     return pixels if pixels.shape[2:] == (3,) else _from_pillow(Image.fromarray(pixels))
 
 
-def _too_large(size: str) -> str:
-    return f"The image is {size}, over the limit of {MAX_PIXELS // 10**6} megapixels."
+def _as_bytes(pixels: np.ndarray) -> np.ndarray:
+    white = 255
+    if pixels.dtype.kind in "fb":
+        white = 1
+    elif pixels.dtype.type is np.uint16:
+        white = 65535
+    if not (pixels.min() >= -1e-3 and pixels.max() <= white + 1e-3):
+        raise HeadposeError(
+            f"An image of {pixels.dtype} must hold values from 0 to {white}, and this one runs "
+            f"from {pixels.min():g} to {pixels.max():g}."
+        )
+    return np.rint(pixels * np.float32(255 / white)).astype(np.uint8)
+
+
+def _check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise HeadposeError(f"The image is {width} × {height} pixels, {_over_the_limit()}")
+
+
+def _over_the_limit() -> str:
+    return f"over the limit of {MAX_PIXELS // 10**6} megapixels."
 
 
 def _explain(picture: Picture, error: Exception) -> str:
     path = Path(picture) if isinstance(picture, str | Path) else None
     name = f"The file {path}" if path else "The image"
-    if isinstance(error, Image.DecompressionBombError):
-        return _too_large("too large to decode")
-    if isinstance(error, FileNotFoundError):
-        return f"{name} does not exist."
-    if isinstance(error, IsADirectoryError | PermissionError):
-        return f"{name} cannot be read: {error.strerror}."
-    if not isinstance(error, UnidentifiedImageError):
-        return f"{name} is cut off or damaged: {error}"
+    match error:
+        case tiff.TiffLayoutError():
+            return f"{name} is {error}"
+        case HeadposeError():
+            return f"{name} cannot be used. {error}"
+        case Image.DecompressionBombError():
+            return f"{name} is {_over_the_limit()}"
+        case FileNotFoundError():
+            return f"{name} does not exist."
+        case OSError() if error.strerror:
+            return f"{name} cannot be read: {error.strerror}."
+        case UnidentifiedImageError():
+            return f"{name} is {_unidentified(path)}"
+    return f"{name} is cut off or damaged: {error}"
+
+
+def _unidentified(path: Path | None) -> str:
+    """What a file is, for all we can tell, if Pillow does not know it."""
+    suffix = path.suffix.lower() if path else ""
     if path and not path.stat().st_size:
-        return f"{name} is empty."
-    if path and path.suffix.lower() in HEIC_SUFFIXES and not _register_heic():
-        return f"{name} is a HEIC image. To read those: pip install pillow-heif"
-    return f"{name} is not an image in a format that we can read."
+        return "empty."
+    if suffix in _HEIC_SUFFIXES and not _register_heic():
+        return "a HEIC image. To read those: pip install pillow-heif"
+    if suffix in _TIFF_SUFFIXES:
+        return "damaged, or a TIFF whose samples Pillow cannot read, such as floating-point RGB."
+    return "not an image in a format that we can read."

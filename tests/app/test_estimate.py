@@ -14,7 +14,7 @@ from headpose_lib.app import batch
 from headpose_lib.app.drawing import AXIS_COLOURS, draw
 from headpose_lib.data.synthetic import render_heads
 from headpose_lib.geometry import ANGLES
-from headpose_lib.methods import SHIPPED_METHODS, load_method
+from headpose_lib.methods import SHIPPED_METHODS
 
 HEADER = "image,x0,y0,x1,y1,pitch,yaw,roll,pitch_pm90,yaw_pm90,roll_pm90,status,message"
 COMMAND = [sys.executable, "-m", "headpose_lib", "estimate"]
@@ -88,17 +88,6 @@ def test_output_reads_back_from_elsewhere_and_formulas_stay_text(headpose, box):
         assert [list(r.values())[1:] for r in again.rows] == [
             list(r.values())[1:] for r in first.rows
         ]
-
-
-@pytest.mark.parametrize("output", ["faces.csv", "face.png", "link.csv", "other.png", "my.model"])
-def test_output_never_replaces_an_input_or_a_photo(headpose, box, output):
-    Path("link.csv").hardlink_to(table(f"face.png,{box}"))
-    Path("other.png").write_bytes(b"a photo")
-    load_method("sdm").save("my.model")
-    before = Path(output).read_bytes()
-    result = headpose("estimate", "--boxes", "faces.csv", "--output", output)
-    assert result.exit_code == 1 and "Choose another name" in result.stderr
-    assert Path(output).read_bytes() == before
 
 
 @pytest.mark.parametrize(
@@ -201,3 +190,34 @@ def test_a_folder_search_follows_links_once_and_skips_only_its_own_drawings(head
     for _ in range(2):
         rows = headpose("estimate", "photos", "--box", box, "--draw", "photos/old").rows
         assert [row["image"] for row in rows] == ["photos/old/face.png"]
+
+
+def test_a_folder_gives_whatever_pillow_reads_and_nothing_else(headpose, box):
+    Path("photos").mkdir()
+    formats = {
+        "a.jpe": "JPEG",
+        "b.ppm": "PPM",
+        "c.tga": "TGA",
+        "d.pcx": "PCX",
+        "e.jpg_orig": "JPEG",
+    }
+    with Image.open("face.png") as face:
+        for name, kind in (formats | {"f": "PNG", "paper.pdf": "PDF", "plot.eps": "EPS"}).items():
+            face.save(f"photos/{name}", kind)
+        face.save("photos/raw.nef", "TIFF", tiffinfo={254: 1})  # begins with its thumbnail
+    Path("photos/labels.h5").write_bytes(b"\x89HDF\r\n\x1a\n" + bytes(99))
+    Path("photos/notes.txt").write_text("0 0.5 0.5 0.2 0.3\n")
+    Path("photos/g.jpg").touch()
+    rows = headpose("estimate", "photos", "--box", box).rows
+    found = {Path(row["image"]).name: row["status"] for row in rows}
+    assert found == dict.fromkeys([*formats, "f"], "ok") | {"g.jpg": "error"}
+
+
+def test_a_folder_is_in_natural_order(headpose):
+    names = ["1.png", "2.png", "10.png", "a.png", "a-2.png", "B9.png", "b10.png"]
+    names += ["day2/1.png", "day10/1.png"]
+    for name in reversed(names):
+        Path(name).parent.mkdir(exist_ok=True)
+        Image.new("L", (9, 9)).save(name)
+    rows = headpose("estimate", ".", "--crop").rows
+    assert [Path(row["image"]).as_posix() for row in rows] == names

@@ -68,6 +68,7 @@ def test_an_array_that_is_no_image_is_refused(array, message):
         read_image(array)
 
 
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
 @pytest.mark.parametrize("side", [12_500, 40_000])
 def test_a_huge_image_is_refused_from_its_header(tmp_path, side):
     PICTURE.save(path := tmp_path / "huge.png")
@@ -98,3 +99,11 @@ def test_a_mistyped_tag_does_not_matter(tmp_path):
 def test_a_failed_imread_is_named():
     with pytest.raises(HeadposeError, match="not NoneType"):
         headpose_lib.estimate(None)
+
+
+def test_an_image_whose_file_was_closed_is_named(tmp_path):
+    PICTURE.save(path := tmp_path / "a.png")
+    with Image.open(path) as image:
+        pass
+    with pytest.raises(HeadposeError, match="closed before it was loaded"):
+        read_image(image)
