@@ -1,7 +1,7 @@
 """Rerun every experiment on real faces and rewrite ``results/``: ``make results``.
 
 Each trained model and each prediction is kept in build/results, so a stopped run goes on where it
-was. After changing a method's code or preset, delete that folder.
+was. A changed setting or face is noticed. After changing a method's code, delete that folder.
 """
 
 from collections.abc import Callable
@@ -11,20 +11,23 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from experiments import detection_study, shipped_study
+from experiments import detection_study, patch_study, rbm_study, result_plots, shipped_study
+from experiments.result_files import RESULTS, ROOT, write
 from headpose_lib.app.commands import plain_errors
-from headpose_lib.evaluation import claims, patch_study, tables
+from headpose_lib.evaluation import claims, tables
 from headpose_lib.evaluation.trials import Trials
-from headpose_lib.writing import replacing
 
-ROOT = Path(__file__).resolve().parents[1]
 STUDIES: dict[str, Callable[[Trials], pd.DataFrame]] = {
-    **{f"table-{number}": partial(tables.table, number=number) for number in range(1, 7)},
+    **{f"errors/{key}": condition.face_errors for key, condition in tables.conditions().items()},
+    **{f"table-{number}": partial(tables.table, number=number) for number in tables.tables()},
     "yaw-histograms": tables.yaw_histograms,
     "error-by-yaw": tables.error_by_yaw,
     "claims": claims.verdicts,
-    "ablation": tables.ablation,
-    "robustness": tables.robustness,
+    "convergence": rbm_study.convergence,
+    "representation": rbm_study.representation,
+    "ablation": rbm_study.ablation,
+    "robustness": rbm_study.robustness,
+    "errors/patch": patch_study.face_errors,
     "patch": patch_study.patch_table,
     "fit": shipped_study.fit_errors,
     "aflw2000": shipped_study.benchmark,
@@ -35,16 +38,11 @@ STUDIES: dict[str, Callable[[Trials], pd.DataFrame]] = {
     "boxes": detection_study.kinds_of_box,
     "detection": detection_study.found_by_size,
 }
+NAMES = [*STUDIES, "pointing", "plots"]
 
 
-def write(name: str, table: pd.DataFrame) -> None:
-    """Replace one results file."""
-    with replacing(ROOT / "results" / f"{name}.csv") as partial_file:
-        table.to_csv(partial_file, index=False, float_format="%.3f", lineterminator="\n")
-
-
-@click.command()
-@click.argument("names", nargs=-1, type=click.Choice([*STUDIES, "pointing", "plots"]))
+@click.command(epilog=f"NAMES: {', '.join(NAMES)}.")
+@click.argument("names", nargs=-1, type=click.Choice(NAMES), metavar="[NAMES]...")
 @click.option("--pointing", type=Path, help="A faces.csv of Pointing'04, for results/pointing.csv.")
 @plain_errors()
 def main(names: tuple[str, ...], pointing: Path | None) -> None:
@@ -59,9 +57,7 @@ def main(names: tuple[str, ...], pointing: Path | None) -> None:
     if pointing:
         write("pointing", shipped_study.other_camera(pointing))
     if "plots" in names or not names:
-        from headpose_lib.course import result_plots
-
-        result_plots.save_all(ROOT / "results", trials)
+        result_plots.save_all(RESULTS, trials)
 
 
 if __name__ == "__main__":

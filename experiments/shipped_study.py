@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from headpose_lib.caching import fingerprint
 from headpose_lib.data import Faces, crop, degrade, load, read_image
 from headpose_lib.data.augment import faceless
 from headpose_lib.data.sets import aflw2000
@@ -23,6 +24,15 @@ from headpose_lib.storage import SHIPPED
 # scikit-image's photos without a face. No model learned from them.
 _FACELESS_PHOTOS = ("brick", "grass", "gravel", "coffee", "rocket", "moon", "page", "coins")
 LEFT_OUT = ("nothing", "resolution", "occlusion", "noise", "compression", "box")
+SMALL_NET: dict[str, Any] = {
+    "steps": 700,
+    "batch": 96,
+    "widths": (16, 32, 64),
+    # So short a run gets easier boxes, and spends little on telling faces from walls.
+    "tight": 0.35,
+    "empty": 0.06,
+    "face_weight": 0.1,
+}
 
 
 def figures(result: Score) -> dict[str, Any]:
@@ -64,8 +74,9 @@ def benchmark(trials: Trials) -> pd.DataFrame:
         )
 
     files = {name: SHIPPED / f"{method_class(name).kind}.npz" for name in SHIPPED_METHODS}
+    faces = fingerprint([_damaged(condition) for condition in CONDITIONS])
     return pd.concat(
-        trials.table(f"aflw2000-{name}", partial(rows, name), np.fromfile(file, np.uint8))
+        trials.table(f"aflw2000-{name}", partial(rows, name), file, faces)
         for name, file in files.items()
     )
 
@@ -159,19 +170,11 @@ def damage_ablation(trials: Trials) -> pd.DataFrame:
     """Small, briefly trained networks that each lack one kind of damage, on validation faces."""
     training, validation, rows = load("aflw", "train", 5000), load("aflw", "validation"), []
     for kind in LEFT_OUT:
-        if not (path := trials.path(f"net-without-{kind}", training.angles)).exists():
+        changes = SMALL_NET | {"without": (kind,)}
+        settings = Net.settings_for("scratch", **changes)
+        if not (path := trials.path("small-net", settings, training, validation)).exists():
             trials.announce(f"training a small net without {kind}")
-            small: dict[str, Any] = {
-                "steps": 700,
-                "batch": 96,
-                "widths": (16, 32, 64),
-                "without": (kind,),
-                # So short a run gets easier boxes, and spends little on telling faces from walls.
-                "tight": 0.35,
-                "empty": 0.06,
-                "face_weight": 0.1,
-            }
-            Net.fit(training, "scratch", progress=True, validation=validation, **small).save(path)
+            Net.fit(training, "scratch", progress=True, validation=validation, **changes).save(path)
         for condition in (
             "30px",
             "10px",

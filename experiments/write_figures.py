@@ -1,21 +1,16 @@
 """Fill the docs' marked blocks from ``results/`` and the presets, and draw the docs' pictures."""
 
 import re
-import warnings
 from collections.abc import Callable
-from pathlib import Path
+from dataclasses import asdict
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from headpose_lib.course import show_faces, use_style
-from headpose_lib.course.results import data_label, read
-from headpose_lib.data import degrade, join, sample_photos
-from headpose_lib.data.synthetic import render_heads
-from headpose_lib.methods import load_method, patch, rbm_model
+from experiments.drawing import save_pictures
+from experiments.result_files import ROOT, data_label, method_label, preset_label, read
+from headpose_lib.methods import method_class
 
-ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 BLOCK = re.compile(r"(<!-- figures: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 FROM_THE_PAPER = (
@@ -53,6 +48,7 @@ MEANINGS = {
     "burn_in": "Gibbs steps before each sample",
     "squared": "whether Eq. 12 has its square",
     "ascent_rate": "the ascent's rate; None takes the fixed point",
+    "ascent_limit": "the most steps that the ascent may take",
     "grid": "patches along a side",
     "contrast": "the width of contrast normalisation, in pixels; None is raw",
     "library": "what patches are matched with",
@@ -114,7 +110,7 @@ def tables() -> str:
     for number, numeral in enumerate(("I", "II", "III", "IV", "V", "VI"), 1):
         table = read(f"table-{number}")
         heading = table.apply(lambda r: f"{data_label(r)}, {r.condition}, {r.faces} faces", axis=1)
-        names = table.method + np.where(table.preset == "paper", " (paper)", "")
+        names = list(map(method_label, table.method, table.preset))
         cells = table.assign(cell=with_interval(table), heading=heading, method=names)
         wide = cells.pivot_table("cell", "method", "heading", "first", sort=False)
         parts.append(f"**Table {numeral}**\n\n{markdown(wide.reset_index())}")
@@ -124,14 +120,33 @@ def tables() -> str:
 def claims() -> pd.DataFrame:
     """How many claims get each verdict."""
     table = read("claims")
-    return pd.crosstab([table.section, table.preset], table.verdict).reset_index()
+    return pd.crosstab([table.section, table.preset.map(preset_label)], table.verdict).reset_index()
+
+
+def convergence() -> pd.DataFrame:
+    """The ascent under each limit."""
+    table = read("convergence")
+    columns = {
+        "limit on steps": table.limit.map("{:,}".format),
+        "% converged": table.converged.map("{:.1f}".format),
+        "median steps": table.median_steps.map("{:,}".format),
+        "error": with_interval(table),
+    }
+    return pd.DataFrame(columns)
+
+
+def representation() -> pd.DataFrame:
+    """A row for each training, and a column for each kind of image."""
+    table = read("representation")
+    cells = table.assign(cell=with_interval(table))
+    return cells.pivot_table("cell", "training", "image", "first", sort=False).reset_index()
 
 
 def patch_rows() -> pd.DataFrame:
     """The patch method's main rows."""
     table = read("patch").query("experiment in ['main', 'library', 'shipped']")
     return table[["preset", "setting", "faces"]].assign(
-        PCC=table.pcc, MAE=with_interval(table, "mae")
+        preset=table.preset.map(preset_label), PCC=table.pcc, MAE=with_interval(table, "mae")
     )
 
 
@@ -142,9 +157,12 @@ def subgroups() -> pd.DataFrame:
     return shown.assign(**{"% inside pm90": table.inside_pm90.map("{:.0f}".format)})
 
 
-def settings(presets: dict) -> pd.DataFrame:
-    """Presets side by side."""
-    columns = {name: {f"`{k}`": str(v) for k, v in vars(p).items()} for name, p in presets.items()}
+def settings(method: str) -> pd.DataFrame:
+    """A method's two main presets side by side."""
+    columns = {}
+    for preset in ("paper", "tuned"):
+        values = asdict(method_class(method).presets[preset])
+        columns[preset_label(preset)] = {f"`{name}`": str(value) for name, value in values.items()}
     table = pd.DataFrame(columns).reset_index(names="setting")
     table.insert(1, "meaning", [MEANINGS[name.strip("`")] for name in table.setting])
     return table
@@ -152,9 +170,9 @@ def settings(presets: dict) -> pd.DataFrame:
 
 def rbm_settings() -> pd.DataFrame:
     """The RBM's presets, with who chose each of `paper`'s values."""
-    table = settings(rbm_model.RBMModel.presets)
+    table = settings("rbm-kl")
     theirs = table.setting.str.strip("`").isin(FROM_THE_PAPER)
-    return table.assign(**{"`paper`'s value is": np.where(theirs, "the paper's", "ours")})
+    return table.assign(**{"the paper preset's value is": np.where(theirs, "published", "ours")})
 
 
 BLOCKS: dict[str, Callable[[], pd.DataFrame | str]] = {
@@ -163,10 +181,12 @@ BLOCKS: dict[str, Callable[[], pd.DataFrame | str]] = {
     "net": net,
     "tables": tables,
     "claims": claims,
+    "convergence": convergence,
+    "representation": representation,
     "patch": patch_rows,
     "subgroups": subgroups,
     "rbm-settings": rbm_settings,
-    "patch-settings": lambda: settings(patch.PRESETS),
+    "patch-settings": lambda: settings("patch"),
     "no-face": lambda: read("no-face").set_axis(["boxes from", "boxes", "% `no-face`"], axis=1),
     "boxes": lambda: read("boxes").pivot_table("mean", "dataset", "box", sort=False).reset_index(),
     "detection": lambda: read("detection").set_axis(
@@ -194,26 +214,7 @@ def filled(page: str) -> str:
     return BLOCK.sub(block, page)
 
 
-def draw_pictures() -> None:
-    """The README's and the conventions' pictures."""
-    use_style()
-    sizes = (40, 20, 15, 10, 8)
-    faces = join([degrade(sample_photos()[photo], size) for photo in (0, 2) for size in sizes])
-    titles = [f"{size} px" for size in sizes] + [""] * len(sizes)
-    show_faces(faces, titles, angles=load_method().predict(faces).angles, columns=len(sizes))
-    plt.savefig(ROOT / "docs" / "shrinking.png")
-    angles = np.array([[0, 0, 0], [25, 0, 0], [0, 40, 0], [0, 0, 25]])
-    show_faces(
-        render_heads(angles, person=1),
-        ["frontal", "pitch +25°", "yaw +40°", "roll +25°"],
-        angles=angles,
-    )
-    plt.savefig(ROOT / "docs" / "angles.png")
-
-
 if __name__ == "__main__":
     for path in PAGES:
         path.write_text(filled(path.read_text(encoding="utf-8")), encoding="utf-8")
-    plt.switch_backend("agg")
-    with warnings.catch_warnings(action="ignore"):  # that there is no window to show them in
-        draw_pictures()
+    save_pictures(ROOT / "docs")

@@ -1,29 +1,18 @@
-"""The experiment of Aghajanian and Prince on AFLW, a stand-in for their web photos."""
-
-from collections.abc import Iterator
-from functools import cache
-from typing import Any
+"""The measures of Aghajanian and Prince, and their subset of faces that is uniform in yaw."""
 
 import numpy as np
-import pandas as pd
 
-from headpose_lib.data import Faces, degrade, hold_out, load
-from headpose_lib.evaluation.conditions import with_loose_boxes
+from headpose_lib.data import Faces
 from headpose_lib.evaluation.intervals import bootstrap_mean
-from headpose_lib.evaluation.trials import Trials
-from headpose_lib.methods import Method, load_method
-from headpose_lib.methods.patch import Patch
 
-LABELS = {"dataset": "aflw", "stand_in": "web photos", "truth": "eq7"}
-# Each is a change to `tuned`, with two views of each face to save time.
-SWEEPS = {"grid": (2, 5, 10, 20), "library_size": (8, 64, 512), "bumps": (2, 3, 9, 17)}
+_FEWEST_IN_A_BAND = 5  # an almost empty band does not empty the others
 
 
 def uniform_subset(yaws: np.ndarray, step: float = 20) -> np.ndarray:
     """The indices of equally many faces from each band of yaw that has any."""
     bands = np.digitize(yaws, np.arange(-90 + step, 90, step))
     members = [np.flatnonzero(bands == band) for band in np.unique(bands)]
-    count = max(min(map(len, members)), 5)
+    count = max(min(map(len, members)), _FEWEST_IN_A_BAND)
     return np.concatenate([indices[:count] for indices in members])
 
 
@@ -33,64 +22,3 @@ def yaw_figures(faces: Faces, estimated: np.ndarray) -> dict[str, float]:
     mae, low, high = bootstrap_mean(np.abs(estimated - true), faces.groups)
     pcc = np.corrcoef(estimated, true)[0, 1]
     return {"faces": len(faces), "pcc": pcc, "mae": mae, "low": low, "high": high}
-
-
-@cache
-def study_faces() -> tuple[Faces, Faces, Faces, Faces]:
-    """The training, library, validation and test faces. No two of them share a photo."""
-    rest, library = hold_out(load("aflw", "train", yaw=90), 0.03)
-    others = load("aflw", "validation", yaw=90), load("aflw", "test", 1000, yaw=90)
-    return rest.take(10_000), library, *others
-
-
-def study_model(trials: Trials, preset: str, **changes: Any) -> Patch:
-    """The patch method trained on the 10,000 faces."""
-    training, library, validation, _ = study_faces()
-    path = trials.path(f"patch-{preset}", changes, training.angles)
-    if not path.exists():
-        trials.announce(f"training patch ({preset}) {changes or ''}")
-        if changes.get("library", "faces" if preset == "paper" else "") == "faces":
-            changes["library"] = library
-        Patch.fit(training, preset, progress=True, validation=validation, **changes).save(path)
-    return Patch.load(path)
-
-
-def patch_table(trials: Trials) -> pd.DataFrame:
-    """Every row of results/patch.csv."""
-    return pd.DataFrame(
-        LABELS
-        | {"experiment": experiment, "method": method.name, "preset": preset, "setting": setting}
-        | yaw_figures(faces, method.predict(faces).angles[:, 1])
-        for experiment, method, preset, setting, faces in _runs(trials)
-    )
-
-
-def _runs(trials: Trials) -> Iterator[tuple[str, Method, str, Any, Faces]]:
-    _, _, validation, test = study_faces()
-    for preset in ("paper", "tuned"):
-        model = study_model(trials, preset)
-        yield "main", model, preset, "all", test
-        yield "main", model, preset, "uniform", test[uniform_subset(test.angles[:, 1])]
-        yield "main", model, preset, "loose box", with_loose_boxes(test)
-
-    libraries: dict[str, dict[str, Any]] = {
-        "512 prototypes": {},
-        "240 faces": {"library": "faces", "library_size": 240},
-        "240 faces, sliding 2 px": {"library": "faces", "library_size": 240, "reach": 2},
-    }
-    for name, changes in libraries.items():
-        yield "library", study_model(trials, "tuned", **changes), "tuned", name, test
-    for name, values in SWEEPS.items():
-        for value in values:
-            model = study_model(trials, "tuned", copies=2, **{name: value})
-            yield name, model, "tuned", value, validation
-
-    shipped = [load_method("patch"), load_method("rbm-gradient")]
-    every = load("aflw", "test", yaw=90)
-    yield "shipped", shipped[0], "shipped", "tight box", every
-    yield "shipped", shipped[0], "shipped", "loose box", with_loose_boxes(every)
-    for method in shipped:
-        for size in (60, 30, 20, 15, 10):
-            yield "size", method, "shipped", size, degrade(test, size)
-        for share in (0, 0.2, 0.35, 0.5, 0.65):
-            yield "occlusion", method, "shipped", share, degrade(test, 30, occlusion=share)

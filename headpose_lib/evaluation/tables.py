@@ -8,20 +8,46 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from headpose_lib.data import Faces, degrade, load
+from headpose_lib.data import Faces, degrade
 from headpose_lib.data.folder import data_folder
 from headpose_lib.data.sets import aflw2000
+from headpose_lib.evaluation.face_errors import (
+    error_table,
+    mean_errors,
+    with_numbered_groups,
+    yaw_bins,
+)
 from headpose_lib.evaluation.intervals import bootstrap_mean
 from headpose_lib.evaluation.protocols import PROTOCOLS
-from headpose_lib.evaluation.trials import ROWS, TRUE_LANDMARKS, Trials, protocol_faces, summary
+from headpose_lib.evaluation.trials import TRUE_LANDMARKS, Trials, protocol_faces, summary
 from headpose_lib.geometry import angle_errors
-from headpose_lib.methods.rbm_model import PAPER, TUNED
+
+PRESETS = ("paper", "paper-converged", "tuned")
+_RBMS = ("rbm-direct", "rbm-maxout", "rbm-kl", "rbm-gradient")
+# (method, preset), in the order of a table's rows
+ROWS = (
+    ("mean-pose", "tuned"),
+    *((method, "paper") for method in ("ridge", *_RBMS)),
+    ("rbm-gradient", "paper-converged"),
+    *((method, "tuned") for method in ("sdm", "tcdcn", "ridge", *_RBMS, TRUE_LANDMARKS)),
+)
+
+
+def preset_of(method: str, preset: str) -> str:
+    """The preset of the row that stands for a method, when presets are compared.
+
+    Only the ascent has a limit to lift, and the landmark detectors have just one preset.
+    """
+    if preset == "paper-converged" and method != "rbm-gradient":
+        preset = "paper"
+    return preset if (method, preset) in ROWS else "tuned"
 
 
 @dataclass(frozen=True, eq=False)
 class Condition:
     """One block of a table: models trained under a protocol, and the faces to test them on."""
 
+    key: str  # its file in results/errors
     name: str
     protocol: str
     make: Callable[[Faces], Faces] = lambda faces: faces  # from the protocol's own test faces
@@ -29,7 +55,7 @@ class Condition:
     @cached_property
     def faces(self) -> Faces:
         """The test faces."""
-        return self.make(protocol_faces(self.protocol, "test"))
+        return with_numbered_groups(self.make(protocol_faces(self.protocol, "test")))
 
     @property
     def labels(self) -> dict[str, Any]:
@@ -42,11 +68,13 @@ class Condition:
             "condition": self.name,
         }
 
-    def errors(self, trials: Trials, method: str, preset: str) -> np.ndarray:
-        """The absolute error of each test face and angle."""
-        preset = preset if (method, preset) in ROWS else "tuned"
-        found = trials.predict(self.protocol, method, preset, self.faces)
-        return angle_errors(found.angles, self.faces.angles)
+    def face_errors(self, trials: Trials) -> pd.DataFrame:
+        """Every method's absolute error on each test face and angle."""
+        errors = {}
+        for method, preset in ROWS:
+            found = trials.predict(self.protocol, method, preset, self.faces)
+            errors[method, preset] = angle_errors(found.angles, self.faces.angles)
+        return error_table(self.faces, errors)
 
     def rows(self, trials: Trials) -> Iterator[dict[str, Any]]:
         """One row for each method and preset."""
@@ -62,17 +90,27 @@ def _benchmark(_: Faces) -> Faces:
     return degrade(aflw2000.load(manual=True).within(45), 30)
 
 
-LP_30, LP_20 = Condition("30 px", "300w-lp-30"), Condition("20 px", "300w-lp-20")
-MUCT_30, MUCT_20 = Condition("30 px", "muct-30"), Condition("20 px", "muct-20")
-LP_PATCHED = Condition("5×5 occlusion", "300w-lp-30", lambda f: degrade(f, occlusion=5 / 30))
-COVERED = Condition("a quarter covered", "aflw-covered")
-AFLW_45, AFLW_ALL = Condition("within 45°", "aflw-45"), Condition("all yaws", "aflw-all")
-BENCHMARK = Condition("within 45°", "aflw-45", _benchmark)
+def _patched(faces: Faces) -> Faces:
+    return degrade(faces, occlusion=5 / 30)
+
+
+LP_30 = Condition(key="300w-lp-30", name="30 px", protocol="300w-lp-30")
+LP_20 = Condition(key="300w-lp-20", name="20 px", protocol="300w-lp-20")
+LP_PATCHED = Condition(
+    key="300w-lp-patched", name="5×5 occlusion", protocol="300w-lp-30", make=_patched
+)
+MUCT_30 = Condition(key="muct-30", name="30 px", protocol="muct-30")
+MUCT_20 = Condition(key="muct-20", name="20 px", protocol="muct-20")
+COVERED = Condition(key="aflw-covered", name="a quarter covered", protocol="aflw-covered")
+COFW = Condition(key="cofw", name="real occlusion", protocol="cofw")
+AFLW_45 = Condition(key="aflw-45", name="within 45°", protocol="aflw-45")
+AFLW_ALL = Condition(key="aflw-all", name="all yaws", protocol="aflw-all")
+BENCHMARK = Condition(key="aflw2000", name="within 45°", protocol="aflw-45", make=_benchmark)
 
 
 def tables() -> dict[int, list[Condition]]:
     """Each table's blocks. Table IV gains one on COFW itself where that set is present."""
-    cofw = [Condition("real occlusion", "cofw")] if (data_folder() / "cofw").is_dir() else []
+    cofw = [COFW] if (data_folder() / "cofw").is_dir() else []
     return {
         1: [LP_30, LP_20],
         2: [MUCT_30, MUCT_20],
@@ -83,95 +121,36 @@ def tables() -> dict[int, list[Condition]]:
     }
 
 
+def conditions() -> dict[str, Condition]:
+    """Every block of every table, by its key."""
+    return {condition.key: condition for blocks in tables().values() for condition in blocks}
+
+
 def table(trials: Trials, number: int) -> pd.DataFrame:
     """One of the six."""
     return pd.DataFrame([row for condition in tables()[number] for row in condition.rows(trials)])
 
 
-def yaw_bins(faces: Faces) -> np.ndarray:
-    """Each face's yaw to the nearest 15°, the step of the paper's studio sets."""
-    return (15 * np.round(faces.angles[:, 1] / 15)).clip(-90, 90).astype(int)
-
-
 def yaw_histograms(trials: Trials) -> pd.DataFrame:
     """How many test faces each table has at each yaw."""
-    return pd.DataFrame(
-        {"table": number} | condition.labels | {"yaw": yaw, "faces": count}
-        for number, conditions in tables().items()
-        for condition in conditions
-        for yaw, count in zip(
-            *np.unique(yaw_bins(condition.faces), return_counts=True), strict=True
-        )
-    )
+    rows = []
+    for number, blocks in tables().items():
+        for condition in blocks:
+            yaws, counts = np.unique(yaw_bins(condition.faces), return_counts=True)
+            for yaw, count in zip(yaws, counts, strict=True):
+                rows.append({"table": number} | condition.labels | {"yaw": yaw, "faces": count})
+    return pd.DataFrame(rows)
 
 
 def error_by_yaw(trials: Trials) -> pd.DataFrame:
     """Fig. 7: Table I's errors at each yaw."""
     rows = []
     for condition in (LP_30, LP_20):
-        bins, groups = yaw_bins(condition.faces), condition.faces.groups
+        errors = condition.face_errors(trials)
         for method, preset in ROWS:
-            errors = condition.errors(trials, method, preset).mean(axis=1)
-            for yaw in np.unique(bins):
-                mean, low, high = bootstrap_mean(errors[bins == yaw], groups[bins == yaw])
-                names = {
-                    "method": method,
-                    "preset": preset,
-                    "true_yaw": yaw,
-                    "faces": sum(bins == yaw),
-                }
-                rows.append(condition.labels | names | {"mean": mean, "low": low, "high": high})
-    return pd.DataFrame(rows)
-
-
-# From `paper` to `tuned`: each step takes these settings from `tuned`, and keeps the earlier ones.
-ABLATION = {
-    "paper": (),
-    "Adam, for 120 epochs": ("optimiser", "rate", "decay", "batch"),
-    "image clamped in training": ("clamped", "gibbs_steps"),
-    "gradient features": ("features", "size", "margin"),
-    "mirrored and jittered views": ("copies", "jitter", "epochs"),
-    "narrower p(x | h)": ("deviation",),
-    "dropout": ("dropout",),
-    "tuned inference": ("samples", "burn_in", "squared", "ascent_rate"),
-}
-
-
-def ablation(trials: Trials) -> pd.DataFrame:
-    """Table V within 45°, one change at a time."""
-    changes: dict[str, Any] = {}
-    rows = []
-    for step, names in ABLATION.items():
-        if "optimiser" in names:
-            changes["epochs"] = TUNED.epochs * TUNED.copies
-        changes |= {name: getattr(TUNED, name) for name in names}
-        preset, extra = (
-            ("tuned", {}) if vars(PAPER) | changes == vars(TUNED) else ("paper", changes)
-        )
-        for method in ("rbm-kl", "rbm-gradient"):
-            found = trials.predict(AFLW_45.protocol, method, preset, AFLW_45.faces, **extra)
-            names_ = {"step": step, "method": method}
-            rows.append(AFLW_45.labels | names_ | summary(AFLW_45.faces, found))
-    return pd.DataFrame(rows)
-
-
-DAMAGE_LEVELS = {
-    "size": (30, 20, 15, 10, 8),
-    "occlusion": (0, 0.2, 0.35, 0.5),
-    "noise": (0, 10, 20, 40),
-}
-
-
-def robustness(trials: Trials) -> pd.DataFrame:
-    """Table V's models, which learned from clean 30 px faces, as the test faces get worse."""
-    protocol, rows = PROTOCOLS[AFLW_45.protocol], []
-    whole = load(protocol.dataset, "test", protocol.test, yaw=protocol.yaw)
-    for damage, levels in DAMAGE_LEVELS.items():
-        for level in levels:
-            settings: dict[str, Any] = {"size": 30, damage: level}
-            faces = degrade(whole, **settings)
-            for method, preset in (row for row in ROWS if row[0] != TRUE_LANDMARKS):
-                names = {"damage": damage, "level": level, "method": method, "preset": preset}
-                found = trials.predict(AFLW_45.protocol, method, preset, faces)
-                rows.append(AFLW_45.labels | names | summary(faces, found))
+            for yaw, faces in errors.groupby("yaw_bin"):
+                mean = bootstrap_mean(mean_errors(faces, method, preset), faces.group.to_numpy())
+                names = {"method": method, "preset": preset, "true_yaw": yaw, "faces": len(faces)}
+                figures = {"mean": mean.value, "low": mean.low, "high": mean.high}
+                rows.append(condition.labels | names | figures)
     return pd.DataFrame(rows)

@@ -1,8 +1,7 @@
 """Train each method once for a protocol, test it under any condition, and keep both on disk."""
 
-import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,29 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from headpose_lib.caching import cache_path, cached
 from headpose_lib.data import Faces
 from headpose_lib.data.sets.labels import EXACT_NOISE, fit_clicks
 from headpose_lib.evaluation.intervals import bootstrap_mean
 from headpose_lib.evaluation.protocols import PROTOCOLS
 from headpose_lib.geometry import ANGLES, SCHEMES, angle_errors, face_model, fit_pose
 from headpose_lib.methods import Method, Prediction, method_class
-from headpose_lib.methods.linear import MeanPose, Ridge
-from headpose_lib.storage import ModelFile, read_model, write_model
+from headpose_lib.methods.linear import RidgeSettings
+from headpose_lib.methods.rbm_model import RBMModel
 
 TRUE_LANDMARKS = "true-landmarks"  # Eq. 7 on the labelled points: no image is looked at
-_RBMS = ("rbm-direct", "rbm-maxout", "rbm-kl", "rbm-gradient")
-# (method, preset), in the order of a table's rows
-ROWS = (
-    ("mean-pose", "tuned"),
-    *((method, "paper") for method in ("ridge", *_RBMS)),
-    *((method, "tuned") for method in ("sdm", "tcdcn", "ridge", *_RBMS, TRUE_LANDMARKS)),
-)
-
-
-def class_of(method: str) -> type[Method]:
-    """A method's class, the two simplest baselines included."""
-    simplest: dict[str, type[Method]] = {"mean-pose": MeanPose, "ridge": Ridge}
-    return simplest.get(method) or method_class(method)
+# Settings that only an RBM's inference reads. Presets that differ in no others share one model.
+_INFERENCE_SETTINGS = ("samples", "burn_in", "squared", "ascent_rate", "ascent_limit")
 
 
 def from_true_landmarks(faces: Faces) -> Prediction:
@@ -73,12 +62,23 @@ class Trials:
 
     def model(self, protocol: str, method: str, preset: str, **changes: Any) -> Method:
         """A method trained on a protocol's training faces."""
-        kind, faces = class_of(method), protocol_faces(protocol, "train")
-        path = self.path(f"{protocol}-{kind.kind}-{preset}", changes, faces.ids, faces.angles)
+        kind, path = method_class(method), self.model_path(protocol, method, preset, **changes)
         if not path.exists():
-            self.announce(f"training {kind.kind} ({preset}) on {protocol}")
-            kind.fit(faces, preset, progress=True, **changes).save(path)
-        return kind.load(path)
+            self.announce(f"training {kind.kind} ({preset} preset) on {protocol}")
+            kind.fit(protocol_faces(protocol, "train"), preset, progress=True, **changes).save(path)
+        model = kind.load(path)
+        if isinstance(model, RBMModel):
+            return replace(model, settings=kind.settings_for(preset, **changes))
+        return model
+
+    def model_path(self, protocol: str, method: str, preset: str, **changes: Any) -> Path:
+        """A model's file, whose name covers everything that its training reads."""
+        kind, faces = method_class(method), protocol_faces(protocol, "train")
+        settings = kind.settings_for(preset, **changes)
+        values = {k: v for k, v in asdict(settings).items() if k not in _INFERENCE_SETTINGS}
+        if isinstance(settings, RidgeSettings):  # it only names the preset that it borrows from
+            values["rbm"] = RBMModel.presets[settings.rbm]
+        return self.path(f"{protocol}-{kind.kind}", values, faces, face_model(faces.scheme))
 
     def predict(
         self, protocol: str, method: str, preset: str, faces: Faces, **changes: Any
@@ -86,33 +86,24 @@ class Trials:
         """That model's answers for any faces."""
         if method == TRUE_LANDMARKS:
             return from_true_landmarks(faces)
-        training = protocol_faces(protocol, "train")
-        path = self.path(
-            f"{protocol}-{method}-{preset}-test",
-            changes,
-            training.angles,
-            faces.boxes,
-            *faces.images(),
-        )
-        if not path.exists():
+
+        def compute() -> dict[str, np.ndarray]:
             found = self.model(protocol, method, preset, **changes).predict(faces)
-            arrays = {name: values for name, values in vars(found).items() if values is not None}
-            write_model(path, ModelFile("prediction", {}, arrays))
-        return Prediction(**read_model(path).arrays)
+            return {name: values for name, values in asdict(found).items() if values is not None}
+
+        model_file = self.model_path(protocol, method, preset, **changes).name
+        inputs = model_file, method_class(method).settings_for(preset, **changes), faces
+        return Prediction(**cached(self.folder, f"{protocol}-{method}-test", inputs, compute))
 
     def table(self, name: str, compute: Callable[[], pd.DataFrame], *inputs: Any) -> pd.DataFrame:
-        """Any other table that is slow to compute."""
-        if not (path := self.path(name, *inputs)).exists():
+        """Any other table that is slow to compute. ``inputs`` is whatever it depends on."""
+
+        def columns() -> dict[str, np.ndarray]:
             self.announce(name)
-            columns = {str(k): np.array(v.tolist()) for k, v in compute().items()}
-            write_model(path, ModelFile("table", {}, columns))
-        return pd.DataFrame(read_model(path).arrays)
+            return {str(name): np.array(values.tolist()) for name, values in compute().items()}
+
+        return pd.DataFrame(cached(self.folder, name, inputs, columns))
 
     def path(self, name: str, *inputs: Any) -> Path:
         """A file's name, which changes with whatever it was computed from."""
-        digest = hashlib.sha256()
-        for value in inputs:
-            digest.update(
-                value.tobytes() if isinstance(value, np.ndarray) else repr(value).encode()
-            )
-        return self.folder / f"{name}-{digest.hexdigest()[:12]}.npz"
+        return cache_path(self.folder, name, inputs)

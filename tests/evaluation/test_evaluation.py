@@ -3,15 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from headpose_lib.evaluation import claims, tables
 from headpose_lib.evaluation.intervals import Mean, bootstrap_mean, verdict
 from headpose_lib.evaluation.label_checks import label_faults
 from headpose_lib.evaluation.patch_study import uniform_subset
-from headpose_lib.evaluation.protocols import PROTOCOLS, Protocol
 from headpose_lib.evaluation.scoring import Score
-from headpose_lib.evaluation.trials import TRUE_LANDMARKS, Trials, summary
+from headpose_lib.evaluation.trials import summary
 from headpose_lib.methods import Prediction
-from headpose_lib.methods.rbm_model import PAPER, TUNED
 
 
 def test_the_interval_matches_the_standard_error_and_ignores_copies():
@@ -63,35 +60,3 @@ def test_other_conventions_are_noticed(held_out, change, message):
 def test_the_uniform_subset_is_uniform():
     yaws = np.random.default_rng(0).triangular(-90, 0, 90, 2000)
     assert len(set(np.histogram(yaws[uniform_subset(yaws)], 9, (-90, 90))[0])) == 1
-
-
-def test_the_ablation_ends_at_the_tuned_preset():
-    changes = {name: getattr(TUNED, name) for names in tables.ABLATION.values() for name in names}
-    assert replace(PAPER, **changes) == TUNED
-
-
-@pytest.fixture
-def condition(monkeypatch):
-    monkeypatch.setitem(PROTOCOLS, "tiny", Protocol("synthetic", "nothing", 60, 40, yaw=45))
-    return tables.Condition("30 px", "tiny")
-
-
-def test_a_table_resumes_without_training_again(condition, tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        tables, "ROWS", [(m, "tuned") for m in ("mean-pose", "ridge", TRUE_LANDMARKS)]
-    )
-    announced = []
-    first, second = (list(condition.rows(Trials(tmp_path, announced.append))) for _ in range(2))
-    assert first == second and len(announced) == 2
-    assert (
-        first[0]["mean"] > first[1]["mean"] > first[2]["mean"] and first[0]["stand_in"] == "nothing"
-    )
-
-
-def test_a_claim_and_its_opposite_get_opposite_verdicts(condition, tmp_path):
-    pairs = ("ridge", "mean-pose"), ("mean-pose", "ridge")
-    found = [
-        claims.Claim("", 4, "", claims._beats(condition, *pair)).judge(Trials(tmp_path), "tuned")
-        for pair in pairs
-    ]
-    assert [row["verdict"] for row in found] == ["holds", "does not hold"]

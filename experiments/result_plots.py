@@ -1,0 +1,202 @@
+"""The plots of the full runs, which ``make results`` saves beside their tables."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from experiments import patch_study
+from experiments.drawing import COLOURS, panels, save, use_style
+from experiments.result_files import data_label, method_label, read
+from headpose_lib.evaluation.patch_study import uniform_subset
+from headpose_lib.evaluation.trials import Trials
+
+_COLOUR = {
+    "net": COLOURS["black"],
+    "rbm-gradient": COLOURS["blue"],
+    "rbm-kl": COLOURS["sky"],
+    "rbm-direct": COLOURS["pink"],
+    "sdm": COLOURS["red"],
+    "tcdcn": COLOURS["green"],
+    "rbm-maxout": COLOURS["orange"],
+    "ridge": COLOURS["grey"],
+}
+_LINE_STYLE = {"paper": "--", "paper-converged": "-.", "tuned": ".-"}
+
+
+def _line(axes: Axes, x: object, y: object, method: str, preset: str = "tuned") -> None:
+    style = ":" if method == "mean-pose" else _LINE_STYLE[preset]
+    colour, label = _COLOUR.get(method, "black"), method_label(method, preset)
+    axes.plot(np.array(x), np.array(y), style, color=colour, label=label)
+
+
+def _finish(grid: np.ndarray, title: str, label: str = "mean absolute error (°)") -> None:
+    grid[0].set(ylabel=label, ylim=(0, 1.05 * max(axes.dataLim.y1 for axes in grid)))
+    grid[0].figure.legend(*grid[0].get_legend_handles_labels(), loc="outside right center")
+    grid[0].figure.suptitle(title)
+
+
+def error_by_yaw() -> None:
+    """Fig. 7 of Wang, Wu and Ji."""
+    table = read("error-by-yaw").query("method in ['sdm', 'tcdcn', 'rbm-kl', 'rbm-gradient']")
+    grid = panels(2, width=4.4, height=3.2, sharey=True)
+    for axes, (condition, block) in zip(grid, table.groupby("condition", sort=False), strict=True):
+        for (method, preset), rows in block.groupby(["method", "preset"], sort=False):
+            _line(axes, rows.true_yaw, rows["mean"], method, preset)
+        axes.set(title=condition, xlabel="true yaw (°)", xticks=range(-45, 46, 15))
+    _finish(grid, f"Full run on {data_label(table.iloc[0])}")
+
+
+def ablation() -> None:
+    """From the `paper` preset to `tuned`."""
+    table, axes = read("ablation"), panels(1, width=7.5, height=3.5)[0]
+    for offset, (method, rows) in zip((-0.13, 0.13), table.groupby("method"), strict=True):
+        whiskers = [rows["mean"] - rows.low, rows.high - rows["mean"]]
+        places = np.arange(len(rows)) + offset
+        axes.errorbar(
+            rows["mean"], places, xerr=whiskers, fmt="o-", color=_COLOUR[method], label=method
+        )
+    first, *later = rows.step
+    axes.set_yticks(range(len(rows)), [first, *(f"+ {step}" for step in later)])
+    axes.set(xlim=0, xlabel="mean absolute error (°)", title="Full run on aflw within 45°")
+    axes.invert_yaxis()
+    axes.grid(alpha=0.3)
+    axes.legend()
+
+
+def robustness() -> None:
+    """Every method of the tables, as faces get smaller, more covered and noisier."""
+    labels = {
+        "size": "face size (px)",
+        "occlusion": "occluder's side, at 30 px",
+        "noise": "noise, at 30 px",
+    }
+    table, grid = read("robustness"), panels(3, width=3.3, height=3.6, sharey=True)
+    for axes, (damage, label) in zip(grid, labels.items(), strict=True):
+        for (method, preset), rows in table[table.damage == damage].groupby(
+            ["method", "preset"], sort=False
+        ):
+            _line(axes, rows.level, rows["mean"], method, preset)
+        axes.set(xlabel=label)
+    grid[0].invert_xaxis()
+    _finish(grid, "Full run on aflw within 45°, trained on clean 30 px faces")
+
+
+def sizes() -> None:
+    """The shipped models and other estimators, as AFLW2000's faces shrink."""
+    conditions, pixels = ["30px", "20px", "15px", "10px"], [30, 20, 15, 10]
+    ours = (
+        read("aflw2000").pivot(index="condition", columns="method", values="mean").loc[conditions]
+    )
+    others = read("published/other-estimators").set_index("condition").loc[conditions]
+    left, right = panels(2, width=4.4, height=3.4, sharey=True)
+    for method in (name for name in _COLOUR if name in ours):
+        _line(left, pixels, ours[method], method)
+    _line(right, pixels, ours["net"], "net")
+    for name in others:
+        right.plot(pixels, others[name], ".--", label=name)
+    for axes, title in (
+        (left, "our shipped models"),
+        (right, "others, not trained on AFLW or for this damage"),
+    ):
+        axes.set(title=title, xlabel="face size (px)", xlim=(31, 9), xticks=pixels)
+        axes.legend(loc="upper left")
+    left.set(ylabel="mean absolute error on AFLW2000 (°)", ylim=0)
+
+
+def reliability() -> None:
+    """What `net`'s intervals promise against what they deliver."""
+    table, axes = read("reliability"), panels(1, width=4.8, height=3.8)[0]
+    for condition, rows in table.groupby("condition", sort=False):
+        axes.loglog(rows.promised, rows.observed, "o-", label=condition)
+    axes.axline((2, 2), (30, 30), color="grey", ls=":", label="perfect")
+    axes.set(
+        xlabel="promised: pm90 (°)",
+        ylabel="observed: 90% of errors are below (°)",
+        title="AFLW2000",
+    )
+    axes.minorticks_off()
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks([2, 5, 10, 20, 40], ["2", "5", "10", "20", "40"])
+    axes.legend()
+
+
+def patch_scatter(axes: Axes, estimated: np.ndarray, true: np.ndarray, title: str) -> None:
+    """One panel of Aghajanian and Prince's Fig. 3. As there, the estimate is on the x axis."""
+    pcc, mae = np.corrcoef(estimated, true)[0, 1], np.abs(estimated - true).mean()
+    axes.axline((0, 0), slope=1, color="grey", ls=":")
+    axes.plot(estimated, true, ".", ms=3, alpha=0.6)
+    axes.set(
+        xlim=(-95, 95),
+        ylim=(-95, 95),
+        xticks=range(-90, 91, 45),
+        yticks=range(-90, 91, 45),
+        aspect=1,
+    )
+    axes.set(xlabel="estimated yaw (°)", ylabel="true yaw (°)")
+    axes.set_title(f"{title}: {len(true):,} faces\nPCC {pcc:.2f}, MAE {mae:.2f}°")
+
+
+def patch_scatters(estimated: np.ndarray, true: np.ndarray, title: str) -> None:
+    """Both panels: all the faces, and a subset that is uniform in yaw."""
+    (left, right), even = panels(2, width=3.6, height=4.2), uniform_subset(true)
+    patch_scatter(left, estimated, true, "all")
+    patch_scatter(right, estimated[even], true[even], "uniform in yaw")
+    left.figure.suptitle(title)
+
+
+def patch_sweeps() -> None:
+    """The patch method's error as each setting changes."""
+    labels = {
+        "grid": "patches along a side",
+        "library_size": "prototypes for each patch",
+        "bumps": "radial basis functions",
+    }
+    table, grid = read("patch"), panels(3, width=2.9, height=2.8, sharey=True)
+    for axes, (name, label) in zip(grid, labels.items(), strict=True):
+        rows = table[table.experiment == name]
+        axes.errorbar(
+            rows.setting.astype(str),
+            rows.mae,
+            [rows.mae - rows.low, rows.high - rows.mae],
+            fmt="o-",
+        )
+        axes.set(xlabel=label)
+    grid[0].set(ylabel="yaw MAE (°)", ylim=0)
+    grid[0].figure.suptitle(f"Full run on validation faces of {data_label(table.iloc[0])}")
+
+
+def patch_and_rbm() -> None:
+    """The two papers' shipped models on the same faces."""
+    table, grid = read("patch"), panels(2, width=4, height=3, sharey=True)
+    for axes, name, label in zip(
+        grid, ("size", "occlusion"), ("face size (px)", "occluder's side, at 30 px"), strict=True
+    ):
+        for method, rows in table[table.experiment == name].groupby("method"):
+            _line(axes, rows.setting.astype(float), rows.mae, method)
+        axes.set(xlabel=label)
+    grid[0].invert_xaxis()
+    _finish(grid, f"Shipped models on {data_label(table.iloc[0])}", "yaw MAE (°)")
+
+
+def save_all(folder: Path, trials: Trials) -> None:
+    """Write each plot as a PNG file."""
+    use_style()
+    plots = {
+        "error-by-yaw": error_by_yaw,
+        "ablation": ablation,
+        "robustness": robustness,
+        "sizes": sizes,
+        "reliability": reliability,
+        "patch-sweeps": patch_sweeps,
+        "patch-and-rbm": patch_and_rbm,
+    }
+    for name, plot in plots.items():
+        plot()
+        save(folder / f"{name}.png")
+    test = patch_study.study_faces()[-1]
+    for preset in patch_study.PRESETS:
+        yaws = patch_study.study_model(trials, preset).predict(test).angles[:, 1]
+        title = f"Full run, {preset} preset, on aflw (stand-in for web photos)"
+        patch_scatters(yaws, test.angles[:, 1], title)
+        save(folder / f"patch-scatter-{preset}.png")
