@@ -1,18 +1,13 @@
 """The data folder, and labels that are computed once and kept there."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import platformdirs
 
+from headpose_lib.caching import Arrays, cached
 from headpose_lib.errors import HeadposeError
-from headpose_lib.storage import ModelFile, read_model, write_model
-
-Arrays = dict[str, np.ndarray]
 
 
 class MissingDataError(HeadposeError):
@@ -38,15 +33,6 @@ def find(name: str, pattern: str) -> list[Path]:
     return paths
 
 
-def cached(name: str, inputs: Iterable[str | np.ndarray], compute: Callable[[], Arrays]) -> Arrays:
-    """The result of ``compute``, which runs again only if the inputs change or its file is lost."""
-    digest = hashlib.sha256()
-    for value in inputs:
-        digest.update(np.asarray(value).tobytes())
-    path = data_folder() / "derived" / f"{name}-{digest.hexdigest()[:16]}.npz"
-    with suppress(HeadposeError):
-        return dict(read_model(path).arrays)
-    arrays = compute()
-    with suppress(OSError):  # a class may share one read-only data folder
-        write_model(path, ModelFile("labels", {}, arrays))
-    return arrays
+def derived(name: str, inputs: Iterable[object], compute: Callable[[], Arrays]) -> Arrays:
+    """The result of ``compute``, kept in the data folder while its inputs stay the same."""
+    return cached(data_folder() / "derived", name, inputs, compute)

@@ -127,6 +127,15 @@ def test_300w_lp_views_belong_to_their_photo(view, photo):
     assert lp300w.photo_of(view) == photo
 
 
+def test_300w_lp_is_read_again_when_a_label_changes_and_its_image_does_not(data, heads):
+    folder = data / "300w-lp/300W_LP"
+    save(folder / "AFW/AFW_1_1_0.jpg", heads.image(0))
+    save(folder / "landmarks/AFW/AFW_1_1_0_pts.mat", {"pts_3d": heads.landmarks[0]})
+    for yaw in (10, 20):
+        save(folder / "AFW/AFW_1_1_0.mat", {"Pose_Para": [[0, np.radians(yaw), 0, 0, 0, 0, 1]]})
+        assert load("300w-lp").angles[0, 1] == pytest.approx(yaw)
+
+
 def test_twins_are_found_through_a_shift_a_mirror_and_a_change_of_tone():
     from scipy.ndimage import gaussian_filter
 

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
+from headpose_lib.caching import Arrays
 from headpose_lib.data.cropping import CropSettings, crop
 from headpose_lib.data.faces import Faces, as_sources
-from headpose_lib.data.folder import Arrays, cached, find
+from headpose_lib.data.folder import derived, find
 from headpose_lib.data.images import read_image
 from headpose_lib.data.sets import twins
 from headpose_lib.data.sets.labels import Marked, label
@@ -22,6 +23,7 @@ _ALSO_RESERVED = ("image12988", "image16742", "image67999", "image68025", "image
 _ALSO_REPEATED = ("image31467", "image67540")
 _FEWEST_POINTS = 6  # fewer fix a pose too loosely to serve as its label
 _MOST_DISAGREEMENT = 30  # degrees of yaw
+_ALIGNED_MARGIN = 1.35
 
 
 def load() -> Faces:
@@ -53,8 +55,14 @@ def marked() -> Marked:
             "This copy of AFLW has only AFLW2000's faces, which are kept for testing. "
             "Get the rest with: python data_download.py aflw"
         )
-    sources = as_sources(paths)
-    return Marked("aflw", ids[keep], ids[first][keep], sources[keep], "aflw21", points[keep])
+    return Marked(
+        name="aflw",
+        ids=ids[keep],
+        groups=ids[first][keep],
+        sources=as_sources(paths)[keep],
+        scheme="aflw21",
+        landmarks=points[keep],
+    )
 
 
 def present() -> tuple[np.ndarray, list[Path]]:
@@ -76,18 +84,20 @@ def compare(paths: list[Path], shares: np.ndarray) -> Arrays:
     ``shares`` are the landmarks as shares of the image. The publisher often cropped two copies of
     a photo differently, so we also compare crops around a rough fit to those.
     """
+    # The rigid model with no learned offsets, since those are learned from our result.
+    rigid = face_model().truncated(0)
 
     def compute() -> Arrays:
-        # The rigid model with no learned offsets, since those are learned from our result.
-        fit = fit_pose(anchored(face_model().truncated(0), "aflw21"), shares, iterations=2)
-        boxes = bounding_boxes(project(face_model().truncated(0), fit.pose))
+        fit = fit_pose(anchored(rigid, "aflw21"), shares, iterations=2)
+        boxes = bounding_boxes(project(rigid, fit.pose))
+        framing = CropSettings(size=twins.SIZE, margin=_ALIGNED_MARGIN)
         sizes, whole, aligned = [], [], []
         for image, box in zip(map(read_image, paths), boxes, strict=True):
             sizes.append(size := image.shape[1::-1])
-            whole.append(crop(image, [0, 0, *size], CropSettings(twins.SIZE)))
-            aligned.append(crop(image, box * np.tile(size, 2), CropSettings(twins.SIZE, 1.35)))
+            whole.append(crop(image, [0, 0, *size], CropSettings(size=twins.SIZE)))
+            aligned.append(crop(image, box * np.tile(size, 2), framing))
         first = twins.group_twins(np.array(whole), np.array(aligned))
         return {"sizes": np.array(sizes), "first": first}
 
-    inputs = [f"{path.name} {path.stat().st_size}" for path in paths]
-    return cached("aflw-twins", [*inputs, shares, np.array(twins.THRESHOLD)], compute)
+    inputs = [paths, shares, rigid, _ALIGNED_MARGIN, twins.SIZE, twins.THRESHOLD]
+    return derived("aflw-twins", inputs, compute)

@@ -21,7 +21,9 @@ def load(manual: bool = False) -> Faces:
     angles = np.degrees([label["Pose_Para"][0, :3] for label in labels], dtype=float)
     points = np.array([label["pt3d_68"][:2].T for label in labels], float)
     ids = [path.stem for path in paths]
-    faces = posed_faces("aflw2000", ids, ids, paths, angles, points)
+    faces = posed_faces(
+        "aflw2000", ids=ids, groups=ids, sources=paths, angles=angles, points=points
+    )
     if manual:
         clicks = np.array([label["pt2d"].T[:21] for label in labels], float)
         clicks[clicks[..., 0] == -1] = np.nan

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from headpose_lib.caching import Arrays
 from headpose_lib.data.faces import Faces, as_sources
-from headpose_lib.data.folder import Arrays, cached
+from headpose_lib.data.folder import derived
 from headpose_lib.geometry import (
     SCHEMES,
     DeformableModel,
@@ -21,6 +21,7 @@ from headpose_lib.geometry import (
 
 CLICK_NOISE = 0.015  # how far a person's click misses, as a share of the face's size
 EXACT_NOISE = 0.003  # for points projected from a 3D shape: what our components cannot express
+_CLICK_ITERATIONS = 12
 _BATCH = 1000
 
 
@@ -39,30 +40,48 @@ class Marked:
 def fit_clicks(model: DeformableModel, landmarks: np.ndarray) -> Fit:
     """Eq. 7 as we use it on landmarks that people clicked."""
     weights = SCHEMES[model.scheme].weights
-    return fit_pose(model, landmarks, weights, noise=CLICK_NOISE, robust=True, iterations=12)
+    return fit_pose(
+        model, landmarks, weights, noise=CLICK_NOISE, robust=True, iterations=_CLICK_ITERATIONS
+    )
 
 
 def fit_labels(scheme: str, landmarks: np.ndarray) -> Arrays:
     """The angles, completed landmarks and 68 points of (N, D, 2) landmarks."""
-    parts = []
+    angles, completed, points68 = [], [], []
     for batch in np.array_split(landmarks, len(landmarks) // _BATCH + 1):
         fit = fit_clicks(face_model(scheme), batch)
-        completed = np.where(np.isnan(batch), fit.points, batch)
-        parts.append((fit.angles, completed, project(face_model(), fit.pose)))
-    columns = map(np.concatenate, zip(*parts, strict=True))
-    return dict(zip(("angles", "completed", "points68"), columns, strict=True))
+        angles.append(fit.angles)
+        completed.append(np.where(np.isnan(batch), fit.points, batch))
+        points68.append(project(face_model(), fit.pose))
+    return {
+        "angles": np.concatenate(angles),
+        "completed": np.concatenate(completed),
+        "points68": np.concatenate(points68),
+    }
 
 
 def label(marked: Marked) -> Faces:
     """Marked faces with their poses and boxes, which are fitted once and then cached."""
-    model = face_model(marked.scheme)
-    labels = cached(
+    models = face_model(marked.scheme), face_model()
+    choices = SCHEMES[marked.scheme].weights, CLICK_NOISE, _CLICK_ITERATIONS
+    labels = derived(
         f"{marked.name}-eq7",
-        [marked.landmarks, model.mean, model.basis, np.array(CLICK_NOISE)],
+        [marked.landmarks, models, choices],
         lambda: fit_labels(marked.scheme, marked.landmarks),
     )
-    fields: dict[str, Any] = vars(marked) | labels
-    return Faces(**fields, boxes=bounding_boxes(labels["points68"]), truth="eq7")
+    return Faces(
+        name=marked.name,
+        ids=marked.ids,
+        groups=marked.groups,
+        sources=marked.sources,
+        boxes=bounding_boxes(labels["points68"]),
+        angles=labels["angles"],
+        scheme=marked.scheme,
+        landmarks=marked.landmarks,
+        completed=labels["completed"],
+        points68=labels["points68"],
+        truth="eq7",
+    )
 
 
 def posed_faces(
@@ -75,10 +94,18 @@ def posed_faces(
     truth: str = "published",
 ) -> Faces:
     """Faces whose poses and 68 projected 3D points are known, hidden points included."""
-    names = np.array(list(ids)), np.array(list(groups))
-    boxes = bounding_boxes(points)
     return Faces(
-        name, *names, as_sources(sources), boxes, angles, "ibug68", points, points, points, truth
+        name=name,
+        ids=np.array(list(ids)),
+        groups=np.array(list(groups)),
+        sources=as_sources(sources),
+        boxes=bounding_boxes(points),
+        angles=angles,
+        scheme="ibug68",
+        landmarks=points,
+        completed=points,
+        points68=points,
+        truth=truth,
     )
 
 

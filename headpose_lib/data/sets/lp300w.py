@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy.io import loadmat
 
+from headpose_lib.caching import Arrays
 from headpose_lib.data.faces import Faces
-from headpose_lib.data.folder import Arrays, MissingDataError, cached, find
+from headpose_lib.data.folder import MissingDataError, derived, find
 from headpose_lib.data.sets.labels import posed_faces
 
 
@@ -16,7 +17,12 @@ def load() -> Faces:
     paths, labels = views()
     ids = [path.stem for path in paths]
     return posed_faces(
-        "300w-lp", ids, map(photo_of, ids), paths, labels["angles"], labels["points"]
+        "300w-lp",
+        ids=ids,
+        groups=map(photo_of, ids),
+        sources=paths,
+        angles=labels["angles"],
+        points=labels["points"],
     )
 
 
@@ -26,13 +32,15 @@ def views() -> tuple[list[Path], Arrays]:
     paths = [p for p in images if p.with_suffix(".mat").exists() and _landmark_file(p).exists()]
     if not paths:
         raise MissingDataError("300w-lp", "the .mat files of its images")
+    pose_files = [path.with_suffix(".mat") for path in paths]
+    landmark_files = [_landmark_file(path) for path in paths]
 
     def read() -> Arrays:
-        poses = np.array([loadmat(p.with_suffix(".mat"))["Pose_Para"][0] for p in paths], float)
-        points = np.array([loadmat(_landmark_file(p))["pts_3d"] for p in paths], float)
+        poses = np.array([loadmat(file)["Pose_Para"][0] for file in pose_files], float)
+        points = np.array([loadmat(file)["pts_3d"] for file in landmark_files], float)
         return {"angles": np.degrees(poses[:, :3]), "scales": poses[:, 6], "points": points}
 
-    return paths, cached("300w-lp", (f"{p.name} {p.stat().st_size}" for p in paths), read)
+    return paths, derived("300w-lp", [pose_files, landmark_files], read)
 
 
 def photo_of(view: str) -> str:

@@ -23,4 +23,11 @@ def marked() -> Marked:
     ids = table.index.to_numpy(str)
     paths = [images[name] for name in ids]
     people = np.array([name[:4] for name in ids])
-    return Marked("muct", ids, people, as_sources(paths), "muct76", points)
+    return Marked(
+        name="muct",
+        ids=ids,
+        groups=people,
+        sources=as_sources(paths),
+        scheme="muct76",
+        landmarks=points,
+    )

@@ -45,7 +45,7 @@ def learn_face_model(shapes: np.ndarray) -> DeformableModel:
 def anchored(model: DeformableModel, scheme: str) -> DeformableModel:
     """The 68-point model moved to a scheme's anchors, with no offsets."""
     mix = SCHEMES[scheme].from_68
-    return DeformableModel(mix @ model.mean, mix @ model.basis, scheme)
+    return DeformableModel(mean=mix @ model.mean, basis=mix @ model.basis, scheme=scheme)
 
 
 def learn_points(
@@ -78,9 +78,8 @@ def _best_offsets(pose: Pose, misses: np.ndarray, offsets: np.ndarray) -> np.nda
     targets = np.nan_to_num(misses) + offsets @ axes.mT
     normal = np.einsum("nd,nij->dij", weights, axes.mT @ axes)
     normal += _OFFSET_PULL * weights.sum(axis=0)[:, None, None] * np.eye(3)
-    return np.linalg.solve(normal, np.einsum("nd,ndi->di", weights, targets @ axes)[..., None])[
-        ..., 0
-    ]
+    moments = np.einsum("nd,ndi->di", weights, targets @ axes)
+    return np.linalg.solve(normal, moments[..., None])[..., 0]
 
 
 def _mirrored(shapes: np.ndarray, scheme: str) -> np.ndarray:

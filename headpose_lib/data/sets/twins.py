@@ -6,11 +6,15 @@ from scipy.ndimage import gaussian_filter
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from headpose_lib.contrast import locally_normalised
+
 SIZE = 32  # of the thumbnails; their middle 24 pixels are compared
 # Most repeats score over 0.85. We go lower, since grouping two strangers does no harm.
 THRESHOLD = 0.73
 _BORDER = 4
 _CANDIDATES = 8
+_CONTRAST_FLOOR = 4  # grey levels
+_LEAST_LENGTH = 1e-6  # so that a flat thumbnail is like no other
 
 
 def group_twins(*framings: np.ndarray) -> np.ndarray:
@@ -30,7 +34,7 @@ def _matches(thumbnails: np.ndarray) -> list[tuple[int, int]]:
     """Comparing all pairs at every shift and zoom would be slow, so we compare only look-alikes."""
     count = len(thumbnails)
     both = np.concatenate([thumbnails, thumbnails[:, :, ::-1]]).astype(np.float32)
-    sharp = _local_contrast(both)
+    sharp = locally_normalised(both, mean_width=2, contrast_width=3, floor=_CONTRAST_FLOOR, reach=4)
     # Detail survives a change of tone; broad light and shade survive a shift.
     look_alikes = np.hstack([_look_alikes(sharp, count, 2), _look_alikes(both, count, 4)])
     return [
@@ -41,16 +45,11 @@ def _matches(thumbnails: np.ndarray) -> list[tuple[int, int]]:
     ]
 
 
-def _local_contrast(images: np.ndarray) -> np.ndarray:
-    detail = images - gaussian_filter(images, (0, 2, 2))
-    return detail / np.sqrt(gaussian_filter(detail**2, (0, 3, 3)) + 16)
-
-
 def _look_alikes(images: np.ndarray, count: int, step: int) -> np.ndarray:
     blurred = gaussian_filter(images, (0, step / 2, step / 2))
     coarse = blurred[:, step:-step:step, step:-step:step].reshape(len(images), -1)
     coarse = coarse - coarse.mean(axis=1, keepdims=True)
-    coarse = coarse / (np.linalg.norm(coarse, axis=1, keepdims=True) + 1e-6)
+    coarse = coarse / (np.linalg.norm(coarse, axis=1, keepdims=True) + _LEAST_LENGTH)
     keep = min(_CANDIDATES + 1, len(images))
     blocks = np.array_split(coarse[:count], count // 500 + 1)
     return np.concatenate([np.argpartition(b @ coarse.T, -keep)[:, -keep:].copy() for b in blocks])
