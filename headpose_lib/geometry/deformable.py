@@ -1,12 +1,14 @@
 """The 3D deformable model of Wang, Wu and Ji (Eq. 3): a mean face and the ways faces differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
+from headpose_lib.errors import HeadposeError
+from headpose_lib.geometry.schemes import SCHEMES
 from headpose_lib.storage import SHIPPED, ModelFile, explaining_damage, read_model, write_model
 
 
@@ -29,7 +31,7 @@ class DeformableModel:
         deviations = (shapes - mean).reshape(len(shapes), -1)
         _, lengths, directions = np.linalg.svd(deviations, full_matrices=False)
         basis = (directions * lengths[:, None] / np.sqrt(len(shapes) - 1))[:components]
-        return cls(mean, basis.reshape(len(basis), -1, 3), scheme)
+        return cls(mean=mean, basis=basis.reshape(len(basis), *mean.shape), scheme=scheme)
 
     @property
     def components(self) -> int:
@@ -42,7 +44,7 @@ class DeformableModel:
 
     def truncated(self, components: int) -> Self:
         """The same model with only its largest components."""
-        return type(self)(self.mean, self.basis[:components], self.scheme)
+        return replace(self, basis=self.basis[:components])
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """The model as members of a model file."""
@@ -51,17 +53,32 @@ class DeformableModel:
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
         """The model in a file that holds `to_arrays` and the setting ``scheme``."""
-        return cls(file.arrays["shape_mean"], file.arrays["shape_basis"], file.settings["scheme"])
+        mean = file.array("shape_mean", (None, 3))
+        basis = file.array("shape_basis", (None, len(mean), 3))
+        if len(basis) > mean.size:
+            raise HeadposeError(f"{len(mean)} points cannot vary in {len(basis):,} ways.")
+        return cls(mean=mean, basis=basis, scheme=file.settings["scheme"])
+
+    @classmethod
+    def of_known_scheme(cls, file: ModelFile) -> Self:
+        """The same, where the points must be those of one of the `SCHEMES`."""
+        model = cls.from_file(file)
+        if model.scheme not in SCHEMES or len(model.mean) != len(SCHEMES[model.scheme].anchors):
+            raise HeadposeError(f"There is no scheme {model.scheme!r} of {len(model.mean)} points.")
+        return model
 
     def save(self, path: str | Path) -> None:
         """Write a model file."""
-        write_model(path, ModelFile("shape", {"scheme": self.scheme}, self.to_arrays()))
+        write_model(
+            path, ModelFile(kind="shape", settings={"scheme": self.scheme}, arrays=self.to_arrays())
+        )
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a model file."""
+        file = read_model(path)
         with explaining_damage(path):
-            return cls.from_file(read_model(path))
+            return cls.from_file(file)
 
 
 @cache

@@ -17,6 +17,7 @@ Its baselines:
 Aghajanian and Prince (2009), yaw from a library of patches:
 
     patch_model     Eqs. 1 and 2: the closest site, the affinities and the posterior
+    patch_library   our library of prototypes, which holds nobody's face
     patch           the estimator `patch`
 
 Ours:
@@ -31,10 +32,11 @@ The mathematics (rbm, contrastive, fitters, patch_model, features and geometry) 
 and SciPy. So this file imports an estimator only when it is asked for.
 """
 
-from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+import lazy_loader
 
 from headpose_lib.errors import HeadposeError
 from headpose_lib.storage import read_model
@@ -42,6 +44,7 @@ from headpose_lib.storage import read_model
 if TYPE_CHECKING:
     from headpose_lib.methods.base import Method, Prediction
 
+__getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs={"base": ["Method", "Prediction"]})
 __all__ = [
     "DEFAULT",
     "METHODS",
@@ -85,9 +88,3 @@ def load_method(name: str | None = None, model: str | Path | None = None) -> "Me
         if name not in METHODS:
             raise HeadposeError(f"{model} holds a {kind} model, which cannot estimate a pose.")
     return method_class(name or DEFAULT).load(model)
-
-
-def __getattr__(name: str) -> Any:
-    if name in ("Method", "Prediction"):
-        return getattr(import_module(f"{__name__}.base"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from headpose_lib.data.cropping import CropSettings, crop, crop_all, to_image
 from headpose_lib.data.faces import Faces
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES, DeformableModel, fit_pose
-from headpose_lib.methods.settings import changed
+from headpose_lib.methods.settings import LARGEST_CROP, Margin, Range, build, changed, checked
 from headpose_lib.storage import SHIPPED, ModelFile, explaining_damage, read_model, write_model
 
 BATCH = 256  # faces predicted at once, which bounds the memory
@@ -118,7 +118,20 @@ class Method(ABC):
         if file.kind != cls.kind:
             raise HeadposeError(f"{path} holds a {file.kind} model, which {cls.name} cannot use.")
         with explaining_damage(path):
-            return cls.from_file(file, CropSettings(**file.settings["crop"]))
+            method = cls.from_file(file, _read_crop(file))
+            if Path(path).parent != SHIPPED:
+                method.try_out()
+        return method
+
+    def try_out(self) -> None:
+        """Predict once, so that a model whose parts do not work together fails as it is loaded."""
+        size = self.crop.size
+        shape = (1, size, size) if self.crop.grey else (1, size, size, 3)
+        noise = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+        with np.errstate(over="raise", divide="raise"):
+            angles = self.predict_crops(noise).angles
+        if angles.shape != (1, 3) or not np.isfinite(angles).any():
+            raise HeadposeError("It gives no pose for a trial picture.")
 
     @classmethod
     def usable(cls, faces: Faces) -> Faces:
@@ -136,4 +149,18 @@ class Method(ABC):
 
 def from_landmarks(model: DeformableModel, points: np.ndarray, noise: float = 0.02) -> Prediction:
     """The model-based route: detected landmarks, and their pose by Eq. 7."""
-    return Prediction(fit_pose(model, points, noise=noise, iterations=4).angles, landmarks=points)
+    fit = fit_pose(model, points, noise=noise, iterations=4)
+    return Prediction(angles=fit.angles, landmarks=points)
+
+
+def expect_crop(found: CropSettings, expected: CropSettings) -> None:
+    """Refuse a model file whose crop is not the one that its settings trained it on."""
+    if found != expected:
+        raise HeadposeError(f"Its crop is {found}, but it was trained on {expected}.")
+
+
+def _read_crop(file: ModelFile) -> CropSettings:
+    crop = build(CropSettings, file.settings["crop"])
+    checked("size", crop.size, Annotated[int, Range(least=1, most=LARGEST_CROP)])
+    checked("margin", crop.margin, Margin)
+    return crop

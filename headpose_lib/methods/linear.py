@@ -9,25 +9,42 @@ from scipy.linalg import solve
 from headpose_lib.data.augment.views import make_views
 from headpose_lib.data.cropping import CropSettings
 from headpose_lib.data.faces import Faces
+from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES
 from headpose_lib.methods import rbm_model
 from headpose_lib.methods.base import Method, Prediction
-from headpose_lib.methods.features import FEATURES
-from headpose_lib.methods.settings import NonNegative
+from headpose_lib.methods.features import FEATURES, FeatureName, feature_count
+from headpose_lib.methods.settings import NonNegative, checked
 from headpose_lib.storage import ModelFile
+
+_LEAST_PENALTY = 1e-9  # so that even constant features have a solution
+
+
+def centred(features: np.ndarray) -> np.ndarray:
+    """A copy of (N, F) features less their mean. Single precision stays single, to save memory."""
+    copy = features.astype(np.promote_types(features.dtype, np.float32))
+    copy -= features.mean(axis=0, dtype=float)
+    return copy
 
 
 def ridge(features: np.ndarray, targets: np.ndarray, penalty: float) -> np.ndarray:
     """The (F + 1, T) weights of least squares with a penalty on their size. The last row is a bias.
 
-    ``penalty`` is relative to the features' mean variance. ``features`` is centred in place.
+    ``penalty`` is relative to the features' mean variance.
     """
-    centre, level = features.mean(axis=0, dtype=float), targets.mean(axis=0)
-    features -= centre
-    gram = (features.T @ features).astype(float)
-    gram += (penalty * gram.diagonal().mean() + 1e-9) * np.eye(len(gram))
-    weights = solve(gram, features.T @ (targets - level).astype(features.dtype), assume_a="pos")
-    return np.vstack([weights, level - centre @ weights]).astype(np.float32)
+    deviations, mean_target = centred(features), targets.mean(axis=0)
+    gram = (deviations.T @ deviations).astype(float)
+    gram += (penalty * gram.diagonal().mean() + _LEAST_PENALTY) * np.eye(len(gram))
+    moments = deviations.T @ (targets - mean_target).astype(deviations.dtype)
+    try:
+        weights = solve(gram, moments, assume_a="pos")
+    except np.linalg.LinAlgError as error:
+        raise HeadposeError(
+            f"{len(features)} examples do not fix {len(gram)} weights at a penalty of {penalty}. "
+            "Raise the penalty."
+        ) from error
+    bias = mean_target - features.mean(axis=0, dtype=float) @ weights
+    return np.vstack([weights, bias]).astype(np.float32)
 
 
 def apply_linear(weights: np.ndarray, features: np.ndarray) -> np.ndarray:
@@ -61,17 +78,17 @@ class MeanPose(Method):
         **changes: Any,
     ) -> Self:
         cls.settings_for(preset, **changes)
-        return cls(CropSettings(1), cls.usable(faces).angles.mean(axis=0))
+        return cls(crop=CropSettings(size=1), angles=cls.usable(faces).angles.mean(axis=0))
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
-        return Prediction(np.tile(self.angles, (len(crops), 1)))
+        return Prediction(angles=np.tile(self.angles, (len(crops), 1)))
 
     def to_file(self) -> ModelFile:
-        return ModelFile(self.kind, {}, {"angles": self.angles})
+        return ModelFile(kind=self.kind, settings={}, arrays={"angles": self.angles})
 
     @classmethod
     def from_file(cls, file: ModelFile, crop: CropSettings) -> Self:
-        return cls(crop, file.arrays["angles"])
+        return cls(crop=crop, angles=file.array("angles", (3,)))
 
 
 @dataclass(frozen=True)
@@ -93,7 +110,7 @@ class Ridge(Method):
         "tuned": RidgeSettings(rbm="tuned", penalty=0.3),
     }
     crop: CropSettings
-    features: str
+    features: FeatureName
     weights: np.ndarray
 
     @classmethod
@@ -108,17 +125,23 @@ class Ridge(Method):
     ) -> Self:
         settings = cls.settings_for(preset, **changes)
         like = rbm_model.RBMModel.presets[settings.rbm]
-        crop = CropSettings(like.size, like.margin)
-        views = make_views(cls.usable(faces), crop, like.copies, like.jitter, seed)
+        views = make_views(
+            cls.usable(faces), like.crop, copies=like.copies, jitter=like.jitter, seed=seed
+        )
         weights = ridge(FEATURES[like.features](views.crops), views.angles, settings.penalty)
-        return cls(crop, like.features, weights)
+        return cls(crop=like.crop, features=like.features, weights=weights)
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
-        return Prediction(apply_linear(self.weights, FEATURES[self.features](crops)).astype(float))
+        angles = apply_linear(self.weights, FEATURES[self.features](crops))
+        return Prediction(angles=angles.astype(float))
 
     def to_file(self) -> ModelFile:
-        return ModelFile(self.kind, {"features": self.features}, {"weights": self.weights})
+        return ModelFile(
+            kind=self.kind, settings={"features": self.features}, arrays={"weights": self.weights}
+        )
 
     @classmethod
     def from_file(cls, file: ModelFile, crop: CropSettings) -> Self:
-        return cls(crop, file.settings["features"], file.arrays["weights"])
+        features = checked("features", file.settings["features"], FeatureName)
+        weights = file.array("weights", (feature_count(features, crop.size) + 1, 3))
+        return cls(crop=crop, features=features, weights=weights)

@@ -1,8 +1,8 @@
-"""`patch`: the patch model with its library, presets, calibration and model file."""
+"""`patch`: the patch model with its presets, calibration and model file."""
 
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from tqdm.auto import trange
@@ -13,36 +13,92 @@ from headpose_lib.data.faces import Faces
 from headpose_lib.data.splits import hold_out
 from headpose_lib.errors import HeadposeError
 from headpose_lib.methods import patch_model as model
-from headpose_lib.methods.base import Method, Prediction
+from headpose_lib.methods.base import Method, Prediction, expect_crop
+from headpose_lib.methods.features import contrast_normalised
+from headpose_lib.methods.patch_library import prototypes
+from headpose_lib.methods.settings import (
+    LARGEST_CROP,
+    Count,
+    CropSize,
+    Jitter,
+    Margin,
+    NonNegative,
+    Positive,
+    Range,
+    build,
+    checked,
+)
 from headpose_lib.storage import ModelFile
 
-_FEWEST_MEMBERS = 8  # patches behind a prototype, on average, so that none is anyone's face
 # Shifts in pixels, and whether mirrored. A patch's choice can flip on one pixel; the mean is calm.
 _LOOKS = ((0, 0, False), (0, 0, True), (1, 1, False), (-1, -1, False), (1, -1, True), (-1, 1, True))
-_CLUSTERED = 12_000  # views that the prototypes are learned from, at most
+_MOST_YAW = 90
+_MOST_SITE_PIXELS = 2**28  # in all the sites together, which are held at once: 1 GB
+_VALIDATION_SHARE = 0.1
+_MOST_LIBRARY_SHARE = 0.3  # of the training faces
+_FEWEST_TO_CALIBRATE = 10  # fewer faces cannot show that one in ten lies outside its interval
+_MOST_TO_CALIBRATE = 1000
+_TEMPERATURES = np.geomspace(1, 200, 100)
+_CHUNK = 256  # crops in single precision at once
 
 
 @dataclass(frozen=True)
 class PatchSettings:
     """All of these are ours: the paper's abstract gives none."""
 
-    size: int  # of the crop, in pixels
-    margin: float
-    grid: int  # patches along each side
-    contrast: float | None  # the width in pixels of local contrast normalisation; None is raw
-    library: str  # "faces", or "prototypes" learned by k-means
-    library_size: int  # faces, or prototypes for each patch
-    reach: int  # pixels that a patch may slide over a library face
-    bumps: int  # radial basis functions
-    penalty: float
-    copies: int  # views of each training face
-    jitter: float
-    looks: int = 1  # how many of `_LOOKS` to average over when predicting
+    size: CropSize
+    margin: Margin
+    grid: Annotated[int, Range(least=1, most=64)]  # patches along each side
+    # The width in pixels of local contrast normalisation. None is raw.
+    contrast: Annotated[float, Range(above=0, most=LARGEST_CROP)] | None
+    library: Literal["faces", "prototypes"]  # the second are learned by k-means
+    library_size: Count  # faces, or prototypes for each patch
+    reach: Annotated[int, Range(least=0, most=16)]  # pixels that a patch may slide over a face
+    bumps: Annotated[int, Range(least=2, most=len(model.YAWS))]  # radial basis functions
+    penalty: NonNegative
+    copies: Count  # views of each training face
+    jitter: Jitter
+    looks: Annotated[int, Range(least=1, most=len(_LOOKS))] = 1  # to average over when predicting
+
+    def __post_init__(self) -> None:
+        if self.size % self.grid:
+            raise HeadposeError(
+                f"The setting grid must divide size, and {self.grid} does not divide {self.size}."
+            )
+
+    @property
+    def crop(self) -> CropSettings:
+        """What the method sees."""
+        return CropSettings(size=self.size, margin=self.margin)
 
 
 PRESETS = {
-    "paper": PatchSettings(60, 1.1, 10, None, "faces", 240, 2, 9, 0.3, 1, 0),
-    "tuned": PatchSettings(40, 1.05, 10, 1.0, "prototypes", 512, 0, 9, 1.0, 6, 0.03),
+    "paper": PatchSettings(
+        size=60,
+        margin=1.1,
+        grid=10,
+        contrast=None,
+        library="faces",
+        library_size=240,
+        reach=2,
+        bumps=9,
+        penalty=0.3,
+        copies=1,
+        jitter=0,
+    ),
+    "tuned": PatchSettings(
+        size=40,
+        margin=1.05,
+        grid=10,
+        contrast=1.0,
+        library="prototypes",
+        library_size=512,
+        reach=0,
+        bumps=9,
+        penalty=1.0,
+        copies=6,
+        jitter=0.03,
+    ),
 }
 
 
@@ -78,7 +134,7 @@ class Patch(Method):
     crop: CropSettings
     library: np.ndarray  # (library_size, size, size): faces, or prototypes laid out as images
     weights: np.ndarray  # (P, sites, bumps + 1)
-    temperature: float  # that makes the 90% interval hold on validation faces
+    temperature: float | None  # that makes the 90% interval hold on validation faces, if any
     left_out: int  # training faces beyond ±90°
 
     @classmethod
@@ -93,36 +149,51 @@ class Patch(Method):
         validation: Faces | None = None,
         **changes: Any,
     ) -> Self:
-        """Learn from faces. ``library`` and ``validation`` are held out of them unless given."""
-        if library is not None:
-            changes["library"] = library if isinstance(library, str) else "faces"
-        settings = cls.settings_for(preset, **changes)
-        if settings.size % settings.grid or settings.bumps < 2:
-            raise HeadposeError("The grid must divide the crop's size, with at least 2 bumps.")
-        crop = CropSettings(settings.size, settings.margin)
-        faces = cls.usable(faces)
-        left_out, faces = len(faces) - len(faces.within(90)), faces.within(90)
-        if validation is None:
-            faces, validation = hold_out(faces, 0.1, seed)
-        if settings.library == "faces" and not isinstance(library, Faces):
-            faces, library = hold_out(faces, min(settings.library_size / len(faces), 0.3), seed)
+        """Learn from faces. ``library`` and ``validation`` are held out of them unless given.
 
-        views = make_views(faces, crop, settings.copies, settings.jitter, seed)
+        ``validation`` calibrates the intervals. With under ten such faces the model gives none.
+        """
+        if library is not None:
+            changes["library"] = "faces" if isinstance(library, Faces) else library
+        settings = cls.settings_for(preset, **changes)
+        checked("penalty", settings.penalty, Positive)  # or an unpicked site's weights have no end
+        labelled = cls.usable(faces)
+        faces = labelled.within(_MOST_YAW)
+        if not len(faces):
+            raise HeadposeError(f"No face in {faces.name} has a yaw within ±{_MOST_YAW}°.")
+        left_out = len(labelled) - len(faces)
+        if validation is None:
+            faces, validation = hold_out(faces, _VALIDATION_SHARE, seed)
+        if settings.library == "faces" and not isinstance(library, Faces):
+            share = min(settings.library_size / len(faces), _MOST_LIBRARY_SHARE)
+            faces, library = hold_out(faces, share, seed)
+
+        views = make_views(
+            faces, settings.crop, copies=settings.copies, jitter=settings.jitter, seed=seed
+        )
         patches = model.to_patches(prepare(views.crops, settings), settings.grid)
         if isinstance(library, Faces):
-            images = prepare(make_views(library.take(settings.library_size), crop).crops, settings)
+            images = _library_of_faces(library, settings)
         else:
             images = prototypes(patches, settings.library_size, np.random.default_rng(seed))
-        sites = model.library_sites(images.astype(np.float32), settings.grid, settings.reach)
-        yaws, weights = views.angles[:, 1].clip(-90, 90), []
-        for p in trange(len(sites), desc=cls.name, disable=not progress):
-            picks = model.closest(patches[:, p].astype(np.float32), sites[p])
-            weights.append(
-                model.learn_affinities(picks, yaws, len(sites[p]), settings.bumps, settings.penalty)
-            )
-        method = cls(settings, crop, images, np.array(weights, np.float16), 1.0, left_out)
-        held = make_views(validation.within(90)[:1000], crop, 2, settings.jitter, seed)
-        return replace(method, temperature=calibrate(method.pooled(held.crops), held.angles[:, 1]))
+        yaws = views.angles[:, 1].clip(-_MOST_YAW, _MOST_YAW)
+        method = cls(
+            settings=settings,
+            crop=settings.crop,
+            library=images,
+            weights=_learn_weights(patches, yaws, images, settings, progress),
+            temperature=None,
+            left_out=left_out,
+        )
+        return method.calibrated(validation, seed)
+
+    def calibrated(self, validation: Faces, seed: int = 0) -> Self:
+        """The same model with the temperature that suits these faces, if there are enough."""
+        faces = validation.within(_MOST_YAW)[:_MOST_TO_CALIBRATE]
+        if len(faces) < _FEWEST_TO_CALIBRATE:
+            return self
+        views = make_views(faces, self.crop, copies=2, jitter=self.settings.jitter, seed=seed)
+        return replace(self, temperature=calibrate(self.pooled(views.crops), views.angles[:, 1]))
 
     @cached_property
     def sites(self) -> np.ndarray:
@@ -138,39 +209,56 @@ class Patch(Method):
     def infer(self, crops: np.ndarray) -> PatchResult:
         """Each patch's closest site, and what that says about yaw."""
         patches = model.to_patches(prepare(crops, self.settings), self.settings.grid)
-        pairs = zip(patches.astype(np.float32).swapaxes(0, 1), self.sites, strict=True)
-        picks = np.array([model.closest(*pair) for pair in pairs]).T
-        return PatchResult(picks, model.evidence(self.weights, self.normalisers, picks))
+        places = patches.astype(np.float32).swapaxes(0, 1)  # (P, N, pixels)
+        pairs = zip(places, self.sites, strict=True)
+        picks = np.stack([model.closest(place, sites) for place, sites in pairs], axis=1)
+        evidence = model.evidence(self.weights, self.normalisers, picks)
+        return PatchResult(sites=picks, evidence=evidence)
 
     def pooled(self, crops: np.ndarray) -> PatchResult:
         """The whole face's evidence as if from one patch, averaged over the settings' looks."""
-        padded, size = np.pad(crops, [(0, 0), (1, 1), (1, 1)], "edge"), self.crop.size
         totals = []
         for dx, dy, mirrored in _LOOKS[: self.settings.looks]:
-            order = slice(None, None, -1 if mirrored else 1)
-            result = self.infer(padded[:, 1 + dy :, 1 + dx :][:, :size, :size][..., order])
-            totals.append(result.evidence.sum(axis=1, keepdims=True)[..., order])
-        return PatchResult(np.empty((len(crops), 0), int), np.mean(totals, axis=0))
+            look = _shifted(crops, dx, dy)
+            result = self.infer(look[..., ::-1] if mirrored else look)
+            total = result.evidence.sum(axis=1, keepdims=True)
+            totals.append(total[..., ::-1] if mirrored else total)  # a mirror negates the yaw
+        return PatchResult(sites=np.empty((len(crops), 0), int), evidence=np.mean(totals, axis=0))
 
     def mosaic(self, result: PatchResult) -> np.ndarray:
         """Each face rebuilt from the sites that its patches chose, (N, size, size)."""
         return model.from_patches(self.sites[np.arange(len(self.sites)), result.sites])
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
-        result, only_yaw = self.pooled(crops), [np.nan, 1, np.nan]
+        result = self.pooled(crops)
+        if self.temperature is None:
+            return Prediction(angles=_only_yaw(result.yaw))
         widths = result.interval(self.temperature)
-        return Prediction(np.outer(result.yaw, only_yaw), np.outer(widths, only_yaw))
+        return Prediction(angles=_only_yaw(result.yaw), intervals=_only_yaw(widths))
 
     def to_file(self) -> ModelFile:
-        facts = {"temperature": self.temperature, "left_out": self.left_out}
+        settings = {
+            "patch": asdict(self.settings),
+            "temperature": self.temperature,
+            "left_out": self.left_out,
+        }
         arrays = {"library": self.library, "weights": self.weights}
-        return ModelFile(self.kind, {"patch": asdict(self.settings), **facts}, arrays)
+        return ModelFile(kind=self.kind, settings=settings, arrays=arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile, crop: CropSettings) -> Self:
-        facts = file.settings["temperature"], file.settings["left_out"]
-        settings = PatchSettings(**file.settings["patch"])
-        return cls(settings, crop, file.arrays["library"], file.arrays["weights"], *facts)
+        settings = build(PatchSettings, file.settings["patch"])
+        expect_crop(crop, settings.crop)
+        library = file.array("library", (None, settings.size, settings.size))
+        shape = (settings.grid**2, _site_count(library, settings), settings.bumps + 1)
+        return cls(
+            settings=settings,
+            crop=crop,
+            library=library,
+            weights=file.array("weights", shape),
+            temperature=checked("temperature", file.settings["temperature"], Positive | None),
+            left_out=checked("left_out", file.settings["left_out"], int),
+        )
 
 
 def prepare(crops: np.ndarray, settings: PatchSettings) -> np.ndarray:
@@ -178,37 +266,63 @@ def prepare(crops: np.ndarray, settings: PatchSettings) -> np.ndarray:
     if settings.contrast is None:
         return crops.astype(np.float16)
     prepared = np.empty(crops.shape, np.float16)
-    for rows in np.array_split(np.arange(len(crops)), len(crops) // 256 + 1):
-        prepared[rows] = model.contrast_normalised(
-            crops[rows].astype(np.float32), settings.contrast
-        )
+    for start in range(0, len(crops), _CHUNK):
+        rows = slice(start, start + _CHUNK)
+        prepared[rows] = contrast_normalised(crops[rows].astype(np.float32), settings.contrast)
     return prepared
-
-
-def prototypes(patches: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """The k-means centres of (N, P, pixels) patches at each place, laid out as images.
-
-    A centre is a mean over many faces, and neighbours in one image come from unrelated ones.
-    """
-    patches = patches[rng.permutation(len(patches))[:_CLUSTERED]]
-    count, centres = max(2, min(count, len(patches) // _FEWEST_MEMBERS)), []
-    for place in range(patches.shape[1]):
-        points = patches[:, place].astype(np.float32)
-        means = points[rng.permutation(len(points))[:count]]
-        for _ in range(5):
-            nearest = model.closest(points, means)
-            sums = np.array([np.bincount(nearest, column, count) for column in points.T]).T
-            members = np.maximum(np.bincount(nearest, minlength=count), 1)
-            means = (sums / members[:, None]).astype(np.float32)
-        centres.append(means)
-    # Steps of 1/16 are far finer than the patches' noise, and make the file much smaller.
-    return model.from_patches(np.round(np.swapaxes(centres, 0, 1) * 16) / 16).astype(np.float16)
 
 
 def calibrate(result: PatchResult, yaws: np.ndarray) -> float:
     """The lowest temperature at which 90% of true yaws lie inside their intervals."""
     errors = np.abs(result.yaw - yaws)
-    for temperature in np.geomspace(1, 200, 100):
+    for temperature in _TEMPERATURES:
         if np.mean(errors <= result.interval(temperature)) >= 0.9:
             break
     return float(temperature)
+
+
+def _library_of_faces(faces: Faces, settings: PatchSettings) -> np.ndarray:
+    if not len(faces):
+        raise HeadposeError("The library has no faces.")
+    return prepare(make_views(faces.take(settings.library_size), settings.crop).crops, settings)
+
+
+def _site_count(library: np.ndarray, settings: PatchSettings) -> int:
+    """How many sites each patch chooses from. They must fit in memory."""
+    count = len(library) * (2 * settings.reach + 1) ** 2
+    if count * settings.size**2 > _MOST_SITE_PIXELS:
+        raise HeadposeError(
+            f"A library of {len(library):,} images of {settings.size} pixels, with a reach of "
+            f"{settings.reach}, is too large to search. Lower library_size, size or reach."
+        )
+    return count
+
+
+def _learn_weights(
+    patches: np.ndarray,
+    yaws: np.ndarray,
+    library: np.ndarray,
+    settings: PatchSettings,
+    progress: bool,
+) -> np.ndarray:
+    """Every patch's affinities, from the sites that (N, P, pixels) training patches pick."""
+    count = _site_count(library, settings)
+    sites = model.library_sites(library.astype(np.float32), settings.grid, settings.reach)
+    weights = []
+    for p in trange(len(sites), desc=Patch.name, disable=not progress):
+        picks = model.closest(patches[:, p].astype(np.float32), sites[p])
+        weights.append(model.learn_affinities(picks, yaws, count, settings.bumps, settings.penalty))
+    return np.array(weights, np.float16)
+
+
+def _shifted(crops: np.ndarray, dx: int, dy: int) -> np.ndarray:
+    """Crops seen through a window that is moved by at most one pixel each way."""
+    padded, size = np.pad(crops, [(0, 0), (1, 1), (1, 1)], mode="edge"), crops.shape[1]
+    return padded[:, 1 + dy : 1 + dy + size, 1 + dx : 1 + dx + size]
+
+
+def _only_yaw(values: np.ndarray) -> np.ndarray:
+    """(N, 3) rows with no pitch and no roll."""
+    rows = np.full((len(values), 3), np.nan)
+    rows[:, 1] = values
+    return rows

@@ -6,20 +6,18 @@ on yaw, so every pick is evidence. Our text of the paper lacks Eq. 1; this is ou
     Pr(yaw | Y) ∝ Pr(yaw) · Π_p Pr(l*_p | yaw),   Pr(l | yaw) = softmax_l(W_pl · φ(yaw))
 """
 
+import math
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.ndimage import gaussian_filter
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
+from headpose_lib.methods.features import contrast_normalised as contrast_normalised
+
 YAWS = np.arange(-90.0, 91.0)  # where the posterior is evaluated
+_YAW_STEP = 4  # rounding yaw to this turns thousands of faces into a table of about 45 rows
 _SEARCH_BLOCK = 2**21  # distances held at once
-
-
-def contrast_normalised(images: np.ndarray, width: float) -> np.ndarray:
-    """(N, S, S) images less their local mean, over their local contrast."""
-    detail = images - gaussian_filter(images, (0, width, width), truncate=2.5)
-    return detail / np.sqrt(gaussian_filter(detail**2, (0, width, width), truncate=2.5) + 25)
 
 
 def to_patches(images: np.ndarray, grid: int) -> np.ndarray:
@@ -31,10 +29,9 @@ def to_patches(images: np.ndarray, grid: int) -> np.ndarray:
 
 def from_patches(patches: np.ndarray) -> np.ndarray:
     """The inverse of `to_patches`."""
-    grid, side = (round(n**0.5) for n in patches.shape[1:])
-    return (
-        patches.reshape(-1, grid, grid, side, side).swapaxes(2, 3).reshape(-1, *[grid * side] * 2)
-    )
+    grid, side = math.isqrt(patches.shape[1]), math.isqrt(patches.shape[2])
+    tiles = patches.reshape(-1, grid, grid, side, side).swapaxes(2, 3)
+    return tiles.reshape(-1, grid * side, grid * side)
 
 
 def library_sites(images: np.ndarray, grid: int, reach: int) -> np.ndarray:
@@ -44,9 +41,8 @@ def library_sites(images: np.ndarray, grid: int, reach: int) -> np.ndarray:
     """
     padded = np.pad(images, [(0, 0), (reach, reach), (reach, reach)], mode="edge")
     shifted = sliding_window_view(padded, images.shape[1:], axis=(1, 2))
-    return np.ascontiguousarray(
-        to_patches(shifted.reshape(-1, *images.shape[1:]), grid).swapaxes(0, 1)
-    )
+    patches = to_patches(shifted.reshape(-1, *images.shape[1:]), grid)
+    return np.ascontiguousarray(patches.swapaxes(0, 1))
 
 
 def closest(patches: np.ndarray, sites: np.ndarray) -> np.ndarray:
@@ -54,9 +50,10 @@ def closest(patches: np.ndarray, sites: np.ndarray) -> np.ndarray:
 
     That is the nearest. Since ‖y − s‖² = ‖y‖² − 2 y·s + ‖s‖², one matrix product ranks them all.
     """
+    # A patch's score for a site is y·s − ‖s‖² / 2. An extra pixel of 1 brings in the second term.
     table = np.vstack([sites.T, -(sites**2).sum(axis=1) / 2])
-    patches = np.hstack([patches, np.ones((len(patches), 1), patches.dtype)])
-    blocks = np.array_split(patches, len(patches) * len(sites) // _SEARCH_BLOCK + 1)
+    extended = np.hstack([patches, np.ones((len(patches), 1), patches.dtype)])
+    blocks = np.array_split(extended, len(patches) * len(sites) // _SEARCH_BLOCK + 1)
     return np.concatenate([(block @ table).argmax(axis=1) for block in blocks])
 
 
@@ -78,31 +75,46 @@ def training_cost(
     scores -= scores.max(axis=1, keepdims=True)
     odds = np.exp(scores)
     total, faces = odds.sum(axis=1), counts.sum(axis=1)
-    cost = faces @ np.log(total) - np.vdot(counts, scores) + penalty * np.vdot(weights, weights) / 2
-    return cost, (odds * (faces / total)[:, None] - counts).T @ basis + penalty * weights
+    surprise = faces @ np.log(total) - np.vdot(counts, scores)  # −Σ log Pr(l* | yaw)
+    expected = odds * (faces / total)[:, None]  # the counts that these weights predict
+    cost = surprise + penalty * np.vdot(weights, weights) / 2
+    return cost, (expected - counts).T @ basis + penalty * weights
+
+
+def count_picks(picks: np.ndarray, yaws: np.ndarray, sites: int) -> tuple[np.ndarray, np.ndarray]:
+    """The yaws that occur once rounded, and how many faces picked each site at each, (yaws, L)."""
+    levels, level = np.unique(_YAW_STEP * np.round(yaws / _YAW_STEP), return_inverse=True)
+    counts = np.bincount(level * sites + picks, minlength=len(levels) * sites)
+    return levels, counts.reshape(len(levels), sites).astype(float)
+
+
+def even_directions(counts: np.ndarray, basis: np.ndarray, penalty: float) -> np.ndarray:
+    """(B, B) directions in which `training_cost` curves about equally.
+
+    The bumps overlap, so a search along the weights themselves would crawl.
+    """
+    curvature = (basis.T * counts.mean(axis=1)) @ basis + penalty * np.eye(basis.shape[1])
+    return np.linalg.inv(np.linalg.cholesky(curvature))
 
 
 def learn_affinities(
     picks: np.ndarray, yaws: np.ndarray, sites: int, bumps: int, penalty: float
 ) -> np.ndarray:
     """One patch's weights W, (L, B), from the site that each training face picked."""
-    # Rounding yaw to 4° turns thousands of faces into a table with 45 rows.
-    levels, level = np.unique(4 * np.round(yaws / 4), return_inverse=True)
-    tally = np.bincount(level * sites + picks, minlength=len(levels) * sites).astype(float)
-    counts, basis = tally.reshape(-1, sites), radial_basis(levels, bumps)
-    # The bumps overlap, so we search along directions in which the cost curves about equally.
-    curvature = basis.T * counts.mean(axis=1) @ basis + penalty * np.eye(bumps + 1)
-    change = np.linalg.inv(np.linalg.cholesky(curvature))
+    levels, counts = count_picks(picks, yaws, sites)
+    basis = radial_basis(levels, bumps)
+    directions = even_directions(counts, basis, penalty)
 
-    def cost(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = training_cost(flat.reshape(sites, -1) @ change, counts, basis, penalty)
-        return value, (gradient @ change.T).ravel()
+    def weights_at(position: np.ndarray) -> np.ndarray:
+        return position.reshape(sites, -1) @ directions
 
-    options = {"maxiter": 40, "ftol": 1e-6, "maxcor": 5}
-    best = minimize(
-        cost, np.zeros(sites * (bumps + 1)), jac=True, method="L-BFGS-B", options=options
-    )
-    return (best.x.reshape(sites, -1) @ change).astype(np.float32)
+    def cost(position: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = training_cost(weights_at(position), counts, basis, penalty)
+        return value, (gradient @ directions.T).ravel()
+
+    start, options = np.zeros(sites * (bumps + 1)), {"maxiter": 40, "ftol": 1e-6, "maxcor": 5}
+    best = minimize(cost, start, jac=True, method="L-BFGS-B", options=options)
+    return weights_at(best.x).astype(np.float32)
 
 
 def log_normalisers(weights: np.ndarray) -> np.ndarray:
@@ -126,7 +138,8 @@ def line_search(scores: np.ndarray) -> np.ndarray:
     """The yaw at the peak of (N, yaws) scores, refined by a parabola through its neighbours."""
     peak = scores.argmax(axis=1).clip(1, len(YAWS) - 2)
     left, middle, right = (scores[np.arange(len(scores)), peak + step] for step in (-1, 0, 1))
-    shift = (right - left) / (2 * np.maximum(2 * middle - left - right, 1e-12))
+    bend = np.maximum(2 * middle - left - right, 1e-12)  # not zero, even on a plateau
+    shift = (right - left) / (2 * bend)
     return YAWS[peak] + shift.clip(-1, 1)
 
 
@@ -135,4 +148,6 @@ def half_width(probabilities: np.ndarray, estimates: np.ndarray, mass: float = 0
     distances = np.abs(YAWS - estimates[:, None])
     order = distances.argsort(axis=1)
     held = np.take_along_axis(probabilities, order, axis=1).cumsum(axis=1)
-    return np.sort(distances, axis=1)[np.arange(len(held)), (held >= mass).argmax(axis=1)] + 0.5
+    last = (held >= mass).argmax(axis=1)
+    # Each of `YAWS` stands for the half degree either side of it.
+    return np.sort(distances, axis=1)[np.arange(len(held)), last] + 0.5

@@ -7,9 +7,12 @@ import numpy as np
 
 from headpose_lib.data.augment.views import Views
 from headpose_lib.data.faces import Faces
+from headpose_lib.geometry import ANGLES, DeformableModel
 from headpose_lib.methods.base import Prediction
 from headpose_lib.methods.features import Standardiser
 from headpose_lib.methods.rbm_model import PAPER, TUNED, RBMModel, RBMSettings
+
+_CLIMB_STEPS = 30
 
 
 class RBMDirect(RBMModel):
@@ -17,6 +20,7 @@ class RBMDirect(RBMModel):
 
     name = kind = "rbm-direct"
     needs = ("yaw",)
+    may_lack_labels = True
     presets: ClassVar[dict[str, RBMSettings]] = {
         "paper": PAPER,
         "tuned": replace(TUNED, deviation=0.35, dropout=0.3),
@@ -35,5 +39,10 @@ class RBMDirect(RBMModel):
         units = Standardiser.of(views.angles, deviation)
         return np.nan_to_num(units.apply(views.angles)), units
 
+    @classmethod
+    def label_count(cls, shape_model: DeformableModel) -> int:
+        return len(ANGLES)
+
     def predict_crops(self, crops: np.ndarray) -> Prediction:
-        return Prediction(self.x_units.undo(self.given(crops).mode(30)).astype(float))
+        x = self.given(crops).mode(_CLIMB_STEPS)
+        return Prediction(angles=self.x_units.undo(x).astype(float))

@@ -7,11 +7,15 @@ from typing import Any, Self
 import numpy as np
 
 from headpose_lib.data.augment.views import Views
-from headpose_lib.geometry import Fit
+from headpose_lib.errors import HeadposeError
+from headpose_lib.geometry import DeformableModel, Fit
 from headpose_lib.methods import fitters
 from headpose_lib.methods.base import Prediction, from_landmarks
 from headpose_lib.methods.features import Standardiser
 from headpose_lib.methods.rbm_model import RBMModel
+from headpose_lib.methods.settings import changed
+
+INFERENCE_SETTINGS = ("noise", "samples", "burn_in", "squared", "ascent_rate", "ascent_limit")
 
 
 class LandmarkRBM(RBMModel):
@@ -30,14 +34,35 @@ class LandmarkRBM(RBMModel):
         return units.apply(x), units
 
     @classmethod
+    def label_count(cls, shape_model: DeformableModel) -> int:
+        return 2 * len(shape_model.mean)
+
+    @classmethod
     def sharing(cls, other: "LandmarkRBM", **changes: Any) -> Self:
         """This method on another's trained RBM, with any changes to the settings of inference."""
-        return replace(cls(**vars(other)), settings=replace(other.settings, **changes))
+        settings = changed(other.settings, changes)
+        for name in changes:
+            differs = getattr(settings, name) != getattr(other.settings, name)
+            if differs and name not in INFERENCE_SETTINGS:
+                raise HeadposeError(
+                    f"Only training can change {name}. A trained RBM can change: "
+                    f"{', '.join(INFERENCE_SETTINGS)}."
+                )
+        return cls(
+            settings=settings,
+            crop=other.crop,
+            rbm=other.rbm,
+            x_units=other.x_units,
+            image_units=other.image_units,
+            shape_model=other.shape_model,
+            history=other.history,
+        )
 
     def belief(self, crops: np.ndarray) -> fitters.Belief:
         """p(x | I) for each crop."""
-        mean, unit = (np.reshape(a, (-1, 2)).astype(float) for a in vars(self.x_units).values())
-        return fitters.Belief(self.given(crops), mean, unit[:, :1])
+        mean = self.x_units.mean.reshape(-1, 2).astype(float)
+        unit = self.x_units.unit.reshape(-1, 2).astype(float)
+        return fitters.Belief(rbm=self.given(crops), mean=mean, unit=unit[:, :1])
 
 
 class FittingRBM(LandmarkRBM):
@@ -49,7 +74,7 @@ class FittingRBM(LandmarkRBM):
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
         fit = self.infer(crops)
-        return Prediction(fit.angles, landmarks=fit.points)
+        return Prediction(angles=fit.angles, landmarks=fit.points)
 
 
 class RBMKL(FittingRBM):
@@ -69,15 +94,16 @@ class RBMGradient(FittingRBM):
     name = "rbm-gradient"
 
     def infer(self, crops: np.ndarray) -> Fit:
-        belief, rate, limit = (
-            self.belief(crops),
-            self.settings.ascent_rate,
-            self.settings.ascent_limit,
-        )
+        belief = self.belief(crops)
+        rate, limit = self.settings.ascent_rate, self.settings.ascent_limit
         if rate is None:
             return fitters.fit_fixed_point(self.shape_model, belief)
         every = max(1, limit // 1000)  # a long climb's whole path would fill the memory
         return fitters.fit_ascent(self.shape_model, belief, rate, limit=limit, keep_every=every)
+
+    def try_out(self) -> None:
+        """One step shows that the climb works. A whole one can take seconds."""
+        FittingRBM.try_out(self.sharing(self, ascent_limit=1))
 
 
 class RBMMaxout(LandmarkRBM):

@@ -5,53 +5,99 @@ one learned linear map.
 """
 
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from tqdm.auto import trange
+from tqdm.auto import tqdm
 
-from headpose_lib.data.augment.views import make_views
+from headpose_lib.data.augment.views import Views, make_views
 from headpose_lib.data.cropping import CropSettings
 from headpose_lib.data.faces import Faces
+from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import DeformableModel, face_model
-from headpose_lib.methods.base import Method, Prediction, from_landmarks
-from headpose_lib.methods.features import ORIENTATIONS, orientation_maps, pooled
-from headpose_lib.methods.linear import apply_linear, ridge
+from headpose_lib.methods.base import Method, Prediction, expect_crop, from_landmarks
+from headpose_lib.methods.features import CELL_WIDTH, ORIENTATIONS, orientation_maps, pooled
+from headpose_lib.methods.linear import apply_linear, centred, ridge
+from headpose_lib.methods.settings import (
+    Components,
+    Count,
+    CropSize,
+    Jitter,
+    Margin,
+    NonNegative,
+    Range,
+    build,
+)
 from headpose_lib.storage import ModelFile
 
 _GRID = np.mgrid[-1:2, -1:2].reshape(2, -1).T  # 3×3 cells around a landmark
 _MOST_PROBES = 24  # neighbours in a denser scheme would read the same pixels
-_CHUNK = 128
+_PROBE_FEATURES = len(_GRID) * ORIENTATIONS
+_CONTRAST_FLOOR = 0.05  # so that a flat area's noise does not count as edges
+_CHUNK = 128  # crops at once; more would fall out of the processor's cache
+CellSize = Annotated[float, Range(least=0.001, most=1)]  # in face units
 
 
 @dataclass(frozen=True)
 class SDMSettings:
     """The cascade's settings."""
 
-    cells: tuple[float, ...] = (0.2, 0.16, 0.13, 0.1, 0.08)  # each stage's, in face units
-    penalty: float = 1.0
-    size: int = 40
-    margin: float = 1.15
-    copies: int = 12
-    jitter: float = 0.02
-    components: int = 12
+    cells: tuple[CellSize, ...] = (0.2, 0.16, 0.13, 0.1, 0.08)  # one for each stage
+    penalty: NonNegative = 1.0
+    size: CropSize = 40
+    margin: Margin = 1.15
+    copies: Count = 12
+    jitter: Jitter = 0.02
+    components: Components = 12
+
+    def __post_init__(self) -> None:
+        if not self.cells:
+            raise HeadposeError("The setting cells needs a size for at least one stage.")
+
+    @property
+    def crop(self) -> CropSettings:
+        """What the cascade sees."""
+        return CropSettings(size=self.size, margin=self.margin)
+
+
+def probed(count: int) -> np.ndarray:
+    """Which of a scheme's ``count`` landmarks have their surroundings read."""
+    return np.unique(np.linspace(0, count - 1, _MOST_PROBES).astype(int))
 
 
 def local_features(
     crops: np.ndarray, points: np.ndarray, cell: float, crop: CropSettings
 ) -> np.ndarray:
     """A 3×3 grid of edge histograms around each landmark, each grid of about unit length."""
-    probes = points[:, np.unique(np.linspace(0, points.shape[1] - 1, _MOST_PROBES).astype(int))]
-    features = np.empty((*probes.shape[:2], len(_GRID) * ORIENTATIONS), np.float32)
-    width = 0.45 * cell * crop.size / crop.margin
+    probes = points[:, probed(points.shape[1])]
+    features = np.empty((*probes.shape[:2], _PROBE_FEATURES), np.float32)
+    width = CELL_WIDTH * cell * crop.size / crop.margin  # in pixels
     for start in range(0, len(crops), _CHUNK):
         rows = slice(start, start + _CHUNK)
         maps = pooled(orientation_maps(crops[rows]), crop.size, width)
-        places = crop.to_pixels(probes[rows, :, None] + cell * _GRID).clip(0, crop.size - 1)
-        x, y = np.moveaxis(places.astype(int), -1, 0)
-        found = maps[np.arange(len(maps))[:, None, None], :, y, x].reshape(features[rows].shape)
-        features[rows] = np.sqrt(found / (np.linalg.norm(found, axis=-1, keepdims=True) + 0.05))
+        places = crop.to_pixels(probes[rows, :, None] + cell * _GRID)
+        histograms = _values_at(maps, places).reshape(features[rows].shape)
+        contrast = np.linalg.norm(histograms, axis=-1, keepdims=True)
+        features[rows] = np.sqrt(histograms / (contrast + _CONTRAST_FLOOR))
     return features.reshape(len(crops), -1)
+
+
+def _values_at(maps: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """(N, 8, S, S) maps at the pixels nearest to (N, probes, 9, 2) places, (N, probes, 9, 8)."""
+    pixels = places.clip(0, maps.shape[-1] - 1).astype(int)
+    face, x, y = np.arange(len(maps))[:, None, None], pixels[..., 0], pixels[..., 1]
+    return maps[face, :, y, x]
+
+
+def learn_stage(
+    views: Views, points: np.ndarray, cell: float, settings: SDMSettings
+) -> tuple[np.ndarray, np.ndarray]:
+    """One stage's weights, and where they move the training views' current points."""
+    features = local_features(views.crops, points, cell, settings.crop)
+    to_go = (views.points - points).reshape(len(points), -1)
+    weights = ridge(features, to_go, settings.penalty)
+    moves = centred(features) @ weights[:-1] + to_go.mean(axis=0)  # `apply_linear`, less rounded
+    return weights, points + moves.reshape(points.shape)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,18 +124,25 @@ class SDM(Method):
         **changes: Any,
     ) -> Self:
         settings = cls.settings_for(preset, **changes)
-        crop = CropSettings(settings.size, settings.margin)
-        views = make_views(cls.usable(faces), crop, settings.copies, settings.jitter, seed)
+        views = make_views(
+            cls.usable(faces),
+            settings.crop,
+            copies=settings.copies,
+            jitter=settings.jitter,
+            seed=seed,
+        )
         start = views.points.mean(axis=0)
         points, stages = np.broadcast_to(start, views.points.shape), []
-        for stage in trange(len(settings.cells), desc=cls.name, disable=not progress):
-            features = local_features(views.crops, points, settings.cells[stage], crop)
-            to_go = (views.points - points).reshape(len(points), -1)
-            stages.append(ridge(features, to_go, settings.penalty))
-            moves = features @ stages[-1][:-1] + to_go.mean(axis=0)  # `ridge` centred the features
-            points = points + moves.reshape(points.shape)
-        shape_model = face_model(faces.scheme).truncated(settings.components)
-        return cls(settings, crop, start, np.array(stages), shape_model)
+        for cell in tqdm(settings.cells, desc=cls.name, disable=not progress):
+            weights, points = learn_stage(views, points, cell, settings)
+            stages.append(weights)
+        return cls(
+            settings=settings,
+            crop=settings.crop,
+            start=start,
+            stages=np.array(stages),
+            shape_model=face_model(faces.scheme).truncated(settings.components),
+        )
 
     def descend(self, crops: np.ndarray) -> np.ndarray:
         """The landmarks at the start and after each stage, (stages + 1, N, D, 2) in face units."""
@@ -105,9 +158,19 @@ class SDM(Method):
     def to_file(self) -> ModelFile:
         settings = {"scheme": self.shape_model.scheme, "sdm": asdict(self.settings)}
         arrays = {"start": self.start, "stages": self.stages, **self.shape_model.to_arrays()}
-        return ModelFile(self.kind, settings, arrays)
+        return ModelFile(kind=self.kind, settings=settings, arrays=arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile, crop: CropSettings) -> Self:
-        settings, model = SDMSettings(**file.settings["sdm"]), DeformableModel.from_file(file)
-        return cls(settings, crop, file.arrays["start"], file.arrays["stages"], model)
+        settings = build(SDMSettings, file.settings["sdm"])
+        expect_crop(crop, settings.crop)
+        shape_model = DeformableModel.of_known_scheme(file)
+        points = len(shape_model.mean)
+        features = len(probed(points)) * _PROBE_FEATURES
+        return cls(
+            settings=settings,
+            crop=crop,
+            start=file.array("start", (points, 2)),
+            stages=file.array("stages", (len(settings.cells), features + 1, 2 * points)),
+            shape_model=shape_model,
+        )

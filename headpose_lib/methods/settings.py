@@ -46,17 +46,21 @@ class Range:
         return " and ".join(f"{words} {n:,}" for words, n in bounds.items() if n is not None)
 
 
+LARGEST_CROP = 256  # pixels
 Count = Annotated[int, Range(least=1)]
 Positive = Annotated[float, Range(above=0)]
 NonNegative = Annotated[float, Range(least=0)]
 Share = Annotated[float, Range(least=0, below=1)]
-CropSize = Annotated[int, Range(least=4, most=256)]  # pixels
+CropSize = Annotated[int, Range(least=4, most=LARGEST_CROP)]
 Margin = Annotated[float, Range(least=0.1, most=10)]  # the crop's side over the face's
+Jitter = Annotated[float, Range(least=0, most=1)]  # of a training box, as a share of the face
 Components = Annotated[int, Range(least=0)]  # of the deformable model
 
 
 def build(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
     """Settings from their values by name, each of which is checked."""
+    if not isinstance(values, Mapping):
+        raise HeadposeError(f"Settings are names with values, not {reprlib.repr(values)}.")
     known = {field.name: field for field in fields(kind)}  # type: ignore[arg-type]
     if unknown := sorted(set(values) - set(known)):
         names = ", ".join(known) or "none"

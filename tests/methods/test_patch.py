@@ -6,7 +6,9 @@ from scipy.optimize import approx_fprime
 from scipy.special import softmax
 from scipy.stats import norm
 
+from headpose_lib import HeadposeError
 from headpose_lib.methods import patch_model as model
+from headpose_lib.methods.features import contrast_normalised
 from headpose_lib.methods.patch import Patch
 
 
@@ -73,6 +75,36 @@ def test_faces_beyond_the_range_are_counted_and_only_yaw_is_given(train, held_ou
     found = method.predict(held_out)
     assert method.left_out == 7
     assert np.isnan(found.angles[:, ::2]).all() and np.isnan(found.intervals[:, ::2]).all()
+
+
+@pytest.mark.parametrize("usable", [0, 9])
+def test_too_few_faces_to_calibrate_on_give_a_yaw_and_no_interval(
+    train, held_out, tmp_path, usable
+):
+    angles = held_out.angles.copy()
+    angles[usable:, 1] = 120
+    validation = replace(held_out, angles=angles)
+    Patch.fit(train, validation=validation, copies=2, library_size=20, grid=5).save(
+        tmp_path / "model"
+    )
+    found = Patch.load(tmp_path / "model").predict(held_out)
+    assert found.intervals is None
+    assert np.corrcoef(found.angles[:, 1], held_out.angles[:, 1])[0, 1] > 0.7
+
+
+def test_no_face_in_range_or_in_the_library_is_an_error(train):
+    with pytest.raises(HeadposeError, match="has a yaw within ±90°"):
+        Patch.fit(replace(train, angles=np.full_like(train.angles, 120)))
+    with pytest.raises(HeadposeError, match="library has no faces"):
+        Patch.fit(train[:20], library=train[:0])
+
+
+def test_a_chequerboard_is_normalised_by_its_own_contrast_and_the_floor():
+    signs = np.indices((1, 30, 30)).sum(axis=0) % 2 * 2.0 - 1
+    found = contrast_normalised(100 + 12 * signs, width=2)
+    assert np.allclose(
+        found[0, 12:18, 12:18], 12 / np.hypot(12, 5) * signs[0, 12:18, 12:18], atol=0.01
+    )
 
 
 def test_the_shipped_library_holds_no_face():
