@@ -1,0 +1,41 @@
+"""Programs that were written for release 0.1.0 keep working, and get the same answers.
+
+imports.txt has every name that its notebooks, README and docs import, apart from `course`'s.
+predictions.csv is what that release estimated with its six model files, which still ship.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from skimage.data import astronaut
+
+import headpose_lib
+
+HERE = Path(__file__).parent
+RECORDED = pd.read_csv(HERE / "predictions.csv", index_col=["method", "view"])
+
+
+@pytest.mark.parametrize("line", (HERE / "imports.txt").read_text(encoding="utf-8").splitlines())
+def test_a_name_still_imports(line):
+    names = {}
+    exec(line, names)
+    assert line.split()[-1] in names
+
+
+@pytest.mark.parametrize("method", RECORDED.index.unique("method"))
+def test_its_model_files_give_its_predictions(method):
+    photo, box = astronaut(), np.array([176.0, 91, 274, 179])
+    views = {
+        "tight": (photo, box),
+        "loose": (photo, box + np.array([-12, -20, 6, 4])),
+        "mirrored": (photo[:, ::-1], [238, 91, 336, 179]),
+        "tiny": (photo[::4, ::4], box / 4),
+    }
+    # Processors differ in how they round the 8-bit network's sums.
+    tolerance = 0.3 if method == "net" else 0.05
+    for view, (image, view_box) in views.items():
+        poses = headpose_lib.estimate(image, view_box, method=method)
+        found = np.r_[poses.angles[0], poses.intervals[0]]
+        np.testing.assert_allclose(found, RECORDED.loc[method, view], atol=tolerance, err_msg=view)
