@@ -37,6 +37,10 @@ def load(
     """
     if split not in (*SPLITS, None):
         raise HeadposeError(f"There is no split {split!r}. There are: {', '.join(SPLITS)}.")
+    if count is not None and count < 1:
+        raise HeadposeError(f"The count of faces must be at least 1, not {count}.")
+    if seed < 0:
+        raise HeadposeError(f"The seed must be 0 or more, not {seed}.")
     if dataset in SYNTHETIC_SETS:
         from headpose_lib.data.synthetic import synthetic_faces, wild_faces
 
@@ -50,7 +54,7 @@ def load(
     return faces if count is None else faces.take(count)
 
 
-def find_table(dataset: str | Path) -> Path:
+def _find_table(dataset: str | Path) -> Path:
     """The file meant by something that is not a set's name. An error says where we looked."""
     path = Path(dataset)
     if path.is_file():
@@ -67,7 +71,7 @@ def find_table(dataset: str | Path) -> Path:
 
 
 def _table(dataset: str | Path, split: str | None) -> Faces:
-    return import_module("headpose_lib.data.sets.labelled").load(find_table(dataset), split)
+    return import_module("headpose_lib.data.sets.labelled").load(_find_table(dataset), split)
 
 
 def _published(name: str, split: str | None) -> Faces:

@@ -30,3 +30,9 @@ def test_the_package_loads_its_names_only_when_they_are_used():
 
     assert data.crop is crop
     assert all(hasattr(data, name) for name in data.__all__)
+
+
+@pytest.mark.parametrize(("name", "value"), [("count", 0), ("count", -2), ("seed", -1)])
+def test_an_impossible_count_or_seed_is_named(name, value):
+    with pytest.raises(HeadposeError, match=f"The {name} .* not {value}"):
+        data.load("synthetic-wild", **{name: value})
