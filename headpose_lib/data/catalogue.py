@@ -54,7 +54,7 @@ def load(
     return faces if count is None else faces.take(count)
 
 
-def _find_table(dataset: str | Path) -> Path:
+def find_table(dataset: str | Path) -> Path:
     """The file meant by something that is not a set's name. An error says where we looked."""
     path = Path(dataset)
     if path.is_file():
@@ -71,7 +71,7 @@ def _find_table(dataset: str | Path) -> Path:
 
 
 def _table(dataset: str | Path, split: str | None) -> Faces:
-    return import_module("headpose_lib.data.sets.labelled").load(_find_table(dataset), split)
+    return import_module("headpose_lib.data.sets.labelled").load(find_table(dataset), split)
 
 
 def _published(name: str, split: str | None) -> Faces:
