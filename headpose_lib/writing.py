@@ -17,12 +17,12 @@ def replacing(path: str | Path) -> Iterator[Path]:
     As with writing in place, a link is followed, and an older file's permissions hold and stay.
     """
     if Path(path).exists() and not Path(path).is_file():  # a pipe or a device keeps nothing
-        with _naming(path):
+        with naming(path):
             yield Path(path)
         return
     target = Path(os.path.realpath(path))
     partial = _hidden_in(target.parent, Path(path).suffix)
-    with _naming(path, partial):
+    with naming(path, partial):
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -43,7 +43,7 @@ def write_new(folder: Path, names: Iterable[str], data: bytes) -> Path:
         for path in (folder / name for name in names):
             if os.path.lexists(path):
                 continue
-            with _naming(path, partial), suppress(FileExistsError):
+            with naming(path, partial), suppress(FileExistsError):
                 partial.write_bytes(data)
                 path.touch(exist_ok=False)  # fails if another writer has just taken the name
                 return partial.replace(path)
@@ -55,7 +55,7 @@ def write_new(folder: Path, names: Iterable[str], data: bytes) -> Path:
 def append_whole(file: IO[bytes], data: bytes, name: str | Path) -> None:
     """Add bytes to an unbuffered file. If the disk has room for only some, take those back."""
     written = 0
-    with _naming(name):
+    with naming(name):
         try:
             while written < len(data):
                 written += file.write(data[written:])
@@ -70,7 +70,7 @@ def _hidden_in(folder: Path, suffix: str = "") -> Path:
 
 
 @contextmanager
-def _naming(path: str | Path, partial: Path | None = None) -> Iterator[None]:
+def naming(path: str | Path, partial: Path | None = None) -> Iterator[None]:
     """A full disk's error names no file, and others may name one that the user never sees."""
     try:
         yield

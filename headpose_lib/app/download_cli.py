@@ -44,12 +44,11 @@ def _get_each(names: Sequence[str], get: Callable[[str], str]) -> bool:
     for name in names:
         click.echo(f"{name}: {SOURCES[name].credit}\n  Terms: {SOURCES[name].terms}.")
         try:
-            outcome = get(name)
-        except (HeadposeError, OSError) as error:
+            with plain_errors():
+                click.echo(f"  {get(name)} {data_folder() / name}")
+        except click.ClickException as error:
             failed.append(name)
-            click.echo(f"Error: {error}", err=True)
-        else:
-            click.echo(f"  {outcome} {data_folder() / name}")
+            error.show()
     if failed and len(names) > 1:
         click.echo(f"Failed: {', '.join(failed)} ({len(failed)} of {len(names)} sets).", err=True)
     return not failed

@@ -2,8 +2,7 @@
 
 import filecmp
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 from tqdm.auto import tqdm
@@ -13,6 +12,7 @@ from headpose_lib.data.fetch.sources import SOURCES
 from headpose_lib.data.fetch.staging import commit, staged
 from headpose_lib.data.folder import data_folder
 from headpose_lib.errors import HeadposeError
+from headpose_lib.writing import naming
 
 MAX_MEMBER_BYTES = 2 * 10**9
 
@@ -33,7 +33,8 @@ def install(name: str, files: Iterable[Path], overwrite: bool = False) -> int:
         changed = arrived if overwrite else arrived - present
         if changed:
             for place in present - arrived:
-                with _writing(new / place, shown_as=old / place):
+                (new / place).parent.mkdir(parents=True, exist_ok=True)
+                with naming(old / place):
                     shutil.copy2(old / place, new / place)
             commit(name)
     return len(arrived)
@@ -48,7 +49,7 @@ def _unpack(file: Path, name: str, folder: Path) -> None:
                 continue
             if member.size > MAX_MEMBER_BYTES:
                 raise HeadposeError(f"{member.path} in {file} is over the limit of 2 GB a file.")
-            with _writing(folder / place, shown_as=data_folder() / name / place):
+            with naming(data_folder() / name / place, folder / place), explaining_damage(file):
                 _extract(member, folder / place)
             if (remote := source.published(place.name)) and not remote.matches(folder / place):
                 raise HeadposeError(f"{member.path} is damaged: its checksum is not the known one.")
@@ -56,6 +57,7 @@ def _unpack(file: Path, name: str, folder: Path) -> None:
 
 def _extract(member: Member, target: Path) -> None:
     """Write a member out. One that was met before must be the same again."""
+    target.parent.mkdir(parents=True, exist_ok=True)
     copy = target.with_name(".repeat") if target.exists() else target
     with member.open() as source, copy.open("wb") as file:
         shutil.copyfileobj(source, file)
@@ -81,18 +83,6 @@ def _refuse_another_copy(old: Path, new: Path, shared: set[Path]) -> None:
 def _same(first: Path, second: Path) -> bool:
     filecmp.clear_cache()  # it remembers verdicts by name, size and time
     return filecmp.cmp(first, second, shallow=False)
-
-
-@contextmanager
-def _writing(path: Path, shown_as: Path) -> Iterator[None]:
-    """Make a file's folder, and name the file if the disk is full, which Python does not."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield
-    except OSError as error:
-        if error.errno and not error.filename:
-            error.filename = str(shown_as)
-        raise
 
 
 def _files_in(folder: Path) -> set[Path]:

@@ -98,6 +98,15 @@ def test_one_damaged_set_does_not_stop_the_others(run, kept, save, zipped, data,
     assert kept(data / "muct") == MUCT and not (data / "aflw2000").exists()
 
 
+@pytest.mark.parametrize("damage", [lambda good: good[:-30], lambda good: good[:-8] + bytes(8)])
+def test_a_damaged_tar_file_imports_nothing(run, kept, data, tmp_path, damage):
+    (tmp_path / "muct76-opencv.csv").write_text(str(list(range(20_000))))
+    with tarfile.open(path := tmp_path / "set.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "muct76-opencv.csv", "muct76-opencv.csv")
+    path.write_bytes(damage(path.read_bytes()))
+    assert "cut off or damaged" in run("--from", path).stderr and not kept(data)
+
+
 def test_a_full_disk_names_the_file_and_changes_nothing(run, kept, save, data, small_disk):
     run("--from", save("a.zip", FILES))
     before = kept(data)
