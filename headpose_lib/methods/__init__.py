@@ -13,6 +13,7 @@ Its baselines:
 
     rbm_direct      `rbm-direct`: an RBM over image and angles
     sdm, tcdcn      `sdm` and `tcdcn`: detect the landmarks, then use Eq. 7
+    tcdcn_tasks     `tcdcn`'s auxiliary tasks and training settings
 
 Aghajanian and Prince (2009), yaw from a library of patches:
 

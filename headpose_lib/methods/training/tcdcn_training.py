@@ -9,7 +9,7 @@ from tqdm.auto import trange
 from headpose_lib.data.augment.views import Views, make_views
 from headpose_lib.data.faces import Faces
 from headpose_lib.data.splits import hold_out
-from headpose_lib.methods.tcdcn import TASKS, TCDCNSettings, should_stop, task_labels
+from headpose_lib.methods.tcdcn_tasks import TASKS, TCDCNSettings, should_stop, task_labels
 
 _BATCH = 64
 
