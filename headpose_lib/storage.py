@@ -5,6 +5,7 @@ format version, the kind of model and its settings. Every other member is an arr
 """
 
 import json
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -57,7 +58,7 @@ def read_model(path: str | Path) -> ModelFile:
     if not Path(path).is_file():
         raise HeadposeError(f"There is no model file at {path}.")
     with explaining_damage(path), Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as npz:
-        if (size := sum(member.file_size for member in npz.zip.infolist())) > MOST_BYTES:
+        if (size := _unpacked_size(path)) > MOST_BYTES:
             raise HeadposeError(f"It unpacks to {size:,} bytes, and the limit is {MOST_BYTES:,}.")
         header = json.loads(str(npz["header"]))
         if header["format"] <= FORMAT_VERSION:
@@ -67,6 +68,11 @@ def read_model(path: str | Path) -> ModelFile:
         f"{path} has model format {header['format']}, and this release reads up to "
         f"format {FORMAT_VERSION}. Upgrade headpose_lib to use it."
     )
+
+
+def _unpacked_size(path: str | Path) -> int:
+    with zipfile.ZipFile(path) as archive:
+        return sum(member.file_size for member in archive.infolist())
 
 
 @contextmanager

@@ -65,6 +65,8 @@ class DeformableModel:
         model = cls.from_file(file)
         if model.scheme not in SCHEMES or len(model.mean) != len(SCHEMES[model.scheme].anchors):
             raise HeadposeError(f"There is no scheme {model.scheme!r} of {len(model.mean)} points.")
+        if np.linalg.matrix_rank(model.mean.astype(float)) < 3:
+            raise HeadposeError("Its mean face is flat.")
         return model
 
     def save(self, path: str | Path) -> None:

@@ -35,9 +35,7 @@ and SciPy. So this file imports an estimator only when it is asked for.
 
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
-
-import lazy_loader
+from typing import TYPE_CHECKING, Any
 
 from headpose_lib.errors import HeadposeError
 from headpose_lib.storage import read_model
@@ -45,7 +43,6 @@ from headpose_lib.storage import read_model
 if TYPE_CHECKING:
     from headpose_lib.methods.base import Method, Prediction
 
-__getattr__, _, _ = lazy_loader.attach(__name__, submod_attrs={"base": ["Method", "Prediction"]})
 __all__ = [
     "DEFAULT",
     "METHODS",
@@ -89,3 +86,9 @@ def load_method(name: str | None = None, model: str | Path | None = None) -> "Me
         if name not in METHODS:
             raise HeadposeError(f"{model} holds a {kind} model, which cannot estimate a pose.")
     return method_class(name or DEFAULT).load(model)
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("Method", "Prediction"):
+        return resolve_name(f"{__name__}.base:{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -112,14 +112,16 @@ class Method(ABC):
     @classmethod
     def load(cls, path: str | Path | None = None) -> Self:
         """Read a model file, or with no path the shipped model."""
-        if not path and not (path := SHIPPED / f"{cls.kind}.npz").is_file():
+        shipped = SHIPPED / f"{cls.kind}.npz"
+        path = Path(path or shipped)
+        if path == shipped and not shipped.is_file():
             raise HeadposeError(f"No {cls.name} model is shipped. Train one, and name its file.")
         file = read_model(path)
         if file.kind != cls.kind:
             raise HeadposeError(f"{path} holds a {file.kind} model, which {cls.name} cannot use.")
         with explaining_damage(path):
             method = cls.from_file(file, _read_crop(file))
-            if Path(path).parent != SHIPPED:
+            if path != shipped:
                 method.try_out()
         return method
 

@@ -14,7 +14,7 @@ from headpose_lib.geometry import ANGLES
 from headpose_lib.methods import rbm_model
 from headpose_lib.methods.base import Method, Prediction
 from headpose_lib.methods.features import FEATURES, FeatureName, feature_count
-from headpose_lib.methods.settings import NonNegative, checked
+from headpose_lib.methods.settings import NonNegative, Seed, checked
 from headpose_lib.storage import ModelFile
 
 _LEAST_PENALTY = 1e-9  # so that even constant features have a solution
@@ -123,6 +123,7 @@ class Ridge(Method):
         progress: bool = False,
         **changes: Any,
     ) -> Self:
+        checked("seed", seed, Seed)
         settings = cls.settings_for(preset, **changes)
         like = rbm_model.RBMModel.presets[settings.rbm]
         views = make_views(

@@ -25,6 +25,7 @@ from headpose_lib.methods.settings import (
     NonNegative,
     Positive,
     Range,
+    Seed,
     build,
     checked,
 )
@@ -34,6 +35,7 @@ from headpose_lib.storage import ModelFile
 _LOOKS = ((0, 0, False), (0, 0, True), (1, 1, False), (-1, -1, False), (1, -1, True), (-1, 1, True))
 _MOST_YAW = 90
 _MOST_SITE_PIXELS = 2**28  # in all the sites together, which are held at once: 1 GB
+_LEAST_PENALTY = 1e-4  # with none, the weights of a site that no face picks fall without end
 _VALIDATION_SHARE = 0.1
 _MOST_LIBRARY_SHARE = 0.3  # of the training faces
 _FEWEST_TO_CALIBRATE = 10  # fewer faces cannot show that one in ten lies outside its interval
@@ -155,8 +157,9 @@ class Patch(Method):
         """
         if library is not None:
             changes["library"] = "faces" if isinstance(library, Faces) else library
+        checked("seed", seed, Seed)
         settings = cls.settings_for(preset, **changes)
-        checked("penalty", settings.penalty, Positive)  # or an unpicked site's weights have no end
+        checked("penalty", settings.penalty, Annotated[float, Range(least=_LEAST_PENALTY)])
         labelled = cls.usable(faces)
         faces = labelled.within(_MOST_YAW)
         if not len(faces):

@@ -24,7 +24,9 @@ from headpose_lib.methods.settings import (
     Margin,
     Positive,
     Range,
+    Seed,
     build,
+    checked,
 )
 from headpose_lib.storage import ModelFile
 
@@ -150,6 +152,7 @@ class RBMModel(Method):
         progress: bool = False,
         **changes: Any,
     ) -> Self:
+        checked("seed", seed, Seed)
         settings = cls.settings_for(preset, **changes)
         views = make_views(
             cls.usable(faces),

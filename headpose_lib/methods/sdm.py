@@ -26,7 +26,9 @@ from headpose_lib.methods.settings import (
     Margin,
     NonNegative,
     Range,
+    Seed,
     build,
+    checked,
 )
 from headpose_lib.storage import ModelFile
 
@@ -123,6 +125,7 @@ class SDM(Method):
         progress: bool = False,
         **changes: Any,
     ) -> Self:
+        checked("seed", seed, Seed)
         settings = cls.settings_for(preset, **changes)
         views = make_views(
             cls.usable(faces),

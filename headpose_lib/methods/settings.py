@@ -48,6 +48,7 @@ class Range:
 
 LARGEST_CROP = 256  # pixels
 Count = Annotated[int, Range(least=1)]
+Seed = Annotated[int, Range(least=0)]
 Positive = Annotated[float, Range(above=0)]
 NonNegative = Annotated[float, Range(least=0)]
 Share = Annotated[float, Range(least=0, below=1)]

@@ -15,7 +15,7 @@ from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import DeformableModel, face_model
 from headpose_lib.methods.base import Method, Prediction, expect_crop, from_landmarks
 from headpose_lib.methods.runtime import Network
-from headpose_lib.methods.settings import build
+from headpose_lib.methods.settings import Seed, build, checked
 from headpose_lib.methods.tcdcn_tasks import TASKS, TCDCNSettings
 from headpose_lib.storage import ModelFile
 
@@ -46,6 +46,7 @@ class TCDCN(Method):
         progress: bool = False,
         **changes: Any,
     ) -> Self:
+        checked("seed", seed, Seed)
         settings, faces = cls.settings_for(preset, **changes), cls.usable(faces)
         if settings.size % _STRIDE:
             raise HeadposeError(

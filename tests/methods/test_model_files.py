@@ -126,6 +126,7 @@ def test_a_bad_setting(path, kind, setting, value, message):
         ("rbm-direct", "x_units", lambda a: a * np.nan, "no pose"),
         ("sdm", "stages", with_first(np.nan), "not finite"),
         ("sdm", "shape_mean", lambda a: a[:, :2], "shape_mean has the shape"),
+        ("sdm", "shape_mean", np.zeros_like, "mean face is flat"),
         ("patch", "weights", lambda a: a[:, :9], "weights has the shape"),
         ("patch", "library", with_first(np.nan), "not finite"),
         ("tcdcn", "onnx", lambda a: a[:1000], "damaged"),

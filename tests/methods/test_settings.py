@@ -32,6 +32,10 @@ from headpose_lib.methods import method_class
         ("patch", {"library": "photos"}, "one of 'faces', 'prototypes'"),
         ("patch", {"looks": 7}, "at most 6"),
         ("patch", {"penalty": 0}, "penalty must be"),
+        *(
+            (name, {"seed": -1}, "seed must be")
+            for name in ("rbm-kl", "sdm", "tcdcn", "patch", "ridge")
+        ),
         ("ridge", {"penalty": -1}, "penalty must be"),
         ("mean-pose", {"copies": 2}, "Unknown setting copies"),
     ],
