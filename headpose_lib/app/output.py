@@ -100,16 +100,15 @@ def _has_content(path: Path) -> bool:
 
 
 def _is_ours(path: Path) -> bool:
-    """A corrected angle may look just like ours, so the file must also match its receipt.
+    """A corrected angle may look just like ours, so the receipt decides, where there is one.
 
-    One that was moved or redirected here, or whose run was killed, has none.
+    A file that was moved or redirected here, or whose run was killed, has none.
     """
-    if not looks_like_report(path):
-        return False
     try:
-        return _receipt(path).read_text() == fingerprint(path)
+        receipt = _receipt(path).read_text()
     except OSError:
-        return True
+        return looks_like_report(path)
+    return receipt == fingerprint(path)
 
 
 def _receipt(path: Path) -> Path:

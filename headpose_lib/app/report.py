@@ -20,12 +20,14 @@ _OUR_NUMBER = re.compile(r"(-?\d+\.\d\d)?")
 def encode_rows(jobs: list[Job], poses: Poses, folder: Path | None = None) -> bytes:
     """One row for each pose. For a file in a ``folder``, paths are relative to that."""
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    plain = csv.writer(text, lineterminator="\n")
+    quoted = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
     numbers = poses.numbers.round(2).tolist()
     for row, job in enumerate(jobs):
         # "./" keeps a spreadsheet from running the name, and it is still the same path.
         name = _as_text(_image_name(job, folder), guard="./")
         message = _as_text(poses.messages[row], guard="'")
+        writer = quoted if "\r" in name + message else plain  # which would let it end the row
         writer.writerow([name, *map(_two_decimals, numbers[row]), poses.status[row], message])
     return text.getvalue().encode("utf-8", "surrogateescape")
 
@@ -55,7 +57,10 @@ def _is_our_row(cells: list[str]) -> bool:
 def _image_name(job: Job, folder: Path | None) -> str:
     if not folder or not job.path or Path(job.name).is_absolute():
         return job.name
-    path = job.path.parent.resolve() / job.path.name
+    try:
+        path = job.path.parent.resolve() / job.path.name
+    except (UnicodeEncodeError, RuntimeError):  # the locale cannot spell it, or its links loop
+        return job.name
     same_drive = path.anchor == folder.anchor
     return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
 

@@ -166,6 +166,8 @@ def _explain(picture: Picture, error: Exception) -> str:
             return f"{name} is {_over_the_limit()}"
         case FileNotFoundError():
             return f"{name} does not exist."
+        case UnicodeEncodeError():
+            return f"{name} has a name that this locale cannot spell. Set PYTHONUTF8=1."
         case OSError() if error.strerror:
             return f"{name} cannot be read: {error.strerror}."
         case UnidentifiedImageError():

@@ -191,6 +191,21 @@ def test_rows_are_utf_8_on_any_console(headpose, box, encoding):
     assert printed.decode().splitlines()[1].startswith("Köstinger.png,")
 
 
+@posix
+def test_a_carriage_return_in_a_name_starts_no_row(estimate):
+    estimate(Path("face.png").rename("a\r=b.png"))
+    with POSES.open(newline="") as file:
+        assert [row["image"] for row in csv.DictReader(file)] == ["a\r=b.png"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, names are always Unicode")
+def test_a_name_that_the_locale_cannot_spell_is_an_error_row(headpose, box):
+    Path("faces.csv").write_text(f"image,x0,y0,x1,y1\nKöln/a.png,{box}\nface.png,{box}", "utf-8")
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run([*COMMAND, "--boxes", "faces.csv", "--output", POSES], env=environment)
+    assert [row[-2] for row in rows()[1:]] == ["error", "ok"] and "PYTHONUTF8" in rows()[1][-1]
+
+
 def test_a_letter_that_the_console_lacks_is_escaped():
     script = """
 import click

@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from onnxruntime import quantization
+from onnxruntime import disable_telemetry_events, quantization
 
 
 def export(network: torch.nn.Module, crops: np.ndarray, quantise: bool = False) -> np.ndarray:
     """The network as ONNX. With ``quantise``, convolutions run on bytes, scaled to ``crops``."""
+    disable_telemetry_events()  # as in `runtime.Network`
     with _quiet():
         program = torch.onnx.export(
             network.eval(),
