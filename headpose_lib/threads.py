@@ -22,6 +22,7 @@ _VARIABLES = (
     "BLIS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
     "OPENCV_FOR_THREADS_NUM",
+    "ORT_INTRA_OP_NUM_THREADS",  # for the sessions that ONNX Runtime's quantiser opens itself
 )
 
 
@@ -40,7 +41,7 @@ def thread_count() -> int:
 def limit_threads() -> None:
     """Hold BLAS, OpenMP, OpenCV and PyTorch to `thread_count`, here and in child processes.
 
-    ONNX Runtime has no such setting: each `runtime.Network` asks for the count itself.
+    Older ONNX Runtimes read no such setting, so each `runtime.Network` asks for the count itself.
     """
     count = thread_count()
     for variable in _VARIABLES:  # for the libraries that load later

@@ -1,6 +1,7 @@
 """The one record type for labelled faces."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -34,7 +35,7 @@ class Faces:
     landmarks: np.ndarray  # (N, D, 2) as labelled, NaN where hidden
     completed: np.ndarray  # (N, D, 2) the same, with hidden points taken from the Eq. 7 fit
     points68: np.ndarray  # (N, 68, 2) the projected 3D points that define a tight box
-    truth: str  # where the angles come from: "exact", "published", "given" or "eq7"
+    truth: str  # where the angles come from: "exact", "published", "given", "eq7", or several
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -57,6 +58,19 @@ class Faces:
         for _, run in groupby(range(len(self)), lambda i: _identity(self.sources[i])):
             indices = list(run)
             yield from [self.image(indices[0])] * len(indices)
+
+    def singly(self) -> Iterator[tuple[int, Self]]:
+        """Each face's index, and the face alone with its image in memory.
+
+        They come photo by photo, so that each photo is read once, wherever its faces stand.
+        """
+        by_photo = defaultdict(list)
+        for index, source in enumerate(self.sources):
+            by_photo[_identity(source)].append(index)
+        for indices in by_photo.values():
+            image = self.image(indices[0])
+            for index in indices:
+                yield index, self[index].with_images([image])
 
     @property
     def visible(self) -> np.ndarray:
@@ -116,7 +130,8 @@ def join(parts: Sequence[Faces]) -> Faces:
     fields: dict[str, Any] = {
         field: np.concatenate([getattr(p, field) for p in parts]) for field in _PER_FACE
     }
-    name, truth = ("+".join(dict.fromkeys(vars(p)[f] for p in parts)) for f in ("name", "truth"))
+    name = "+".join(dict.fromkeys(part.name for part in parts))
+    truth = "+".join(dict.fromkeys(part.truth for part in parts))
     return replace(parts[0], name=name, truth=truth, **fields)
 
 

@@ -25,5 +25,15 @@ def sample_photos() -> Faces:
     names, boxes = np.array(list(_BOXES)), np.array(list(_BOXES.values()), float)
     angles, points = np.full((3, 3), np.nan), np.full((3, 68, 2), np.nan)
     return Faces(
-        "samples", names, names, images, boxes, angles, "ibug68", points, points, points, "given"
+        name="samples",
+        ids=names,
+        groups=names,
+        sources=images,
+        boxes=boxes,
+        angles=angles,
+        scheme="ibug68",
+        landmarks=points,
+        completed=points,
+        points68=points,
+        truth="given",
     )

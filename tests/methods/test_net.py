@@ -1,11 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from headpose_lib import HeadposeError
 from headpose_lib.data import degrade
 from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.geometry import geodesic_error, to_rotation
-from headpose_lib.methods.net import Net, middle
+from headpose_lib.methods.net import Net, calibration, middle
 from headpose_lib.methods.net.distribution import PoseDistribution
+from headpose_lib.methods.net.labels import chances_of
+from headpose_lib.storage import SHIPPED, read_model, write_model
 
 
 def belief(angles, spread):
@@ -56,6 +61,67 @@ def test_faces_are_told_from_blanks_and_noise(held_out):
     assert not net.predict_crops(
         np.array([*blanks, *rng.integers(0, 256, (9, 44, 44, 3), np.uint8)])
     ).is_face.any()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"steps": 0}, "steps must be"),
+        ({"rate": -1}, "rate must be"),
+        ({"batch": 2.5}, "batch must be"),
+        ({"empty": 1}, "empty must be"),
+        ({"without": ["nose"]}, "cannot name 'nose'"),
+        ({"widths": (8, 8)}, "3 numbers"),
+        ({"widths": (8, 8, 8)}, "keeps a network's widths"),
+        ({"chances": np.ones(3)}, "60 numbers"),
+        ({"preset": "scratch"}, "50 faces to calibrate"),
+    ],
+)
+def test_bad_settings_are_named(held_out, changes, message):
+    with pytest.raises(HeadposeError, match=message):
+        Net.fit(held_out, **changes)
+
+
+def test_from_scratch_no_angle_is_made_up(train):
+    with pytest.raises(HeadposeError, match="lack roll"):
+        Net.fit(replace(train, angles=train.angles * [1, 1, np.nan]), "scratch")
+
+
+def test_chances_stay_with_their_faces(held_out):
+    faces = replace(held_out[:4], groups=np.array(list("aabc")), angles=held_out.angles[:4].copy())
+    faces.angles[1] = np.nan
+    assert list(chances_of(faces[[0, 3]], faces, np.array([1, 2, 3, 4]))) == [1, 4]
+
+
+@pytest.mark.parametrize(
+    ("people", "widening", "threshold"), [(2, [2, 3, 2], 0), (20, [1, 3, 2], 0), (80, [1, 3, 2], 5)]
+)
+def test_a_calibration_changes_only_as_far_as_the_faces_show(train, people, widening, threshold):
+    old = calibration.Calibration(widening=np.array([2, 2, 2]), threshold=0)
+    new = calibration.Calibration(widening=np.array([1, 3, 1]), threshold=5)
+    no_roll = replace(train, groups=np.arange(400) % people, angles=train.angles * [1, 1, np.nan])
+    result = calibration.updated(old, new, no_roll)
+    assert (list(result.widening), result.threshold) == (widening, threshold)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda file: file.settings["crop"].update(size=10**6),
+        lambda file: file.settings["crop"].update(size=40),
+        lambda file: file.settings["crop"].update(grey=True),
+        lambda file: file.settings["net"].update(widths=[10**9, 56, 112]),
+        lambda file: file.settings.update(threshold="high"),
+        lambda file: file.arrays.update(widening=np.ones(1000)),
+        lambda file: file.arrays.update(widening=np.full(3, np.nan)),
+        lambda file: file.arrays.update(onnx=read_model(SHIPPED / "tcdcn.npz").arrays["onnx"]),
+    ],
+)
+def test_a_file_with_absurd_contents_is_named(spoil, tmp_path):
+    spoil(file := read_model(SHIPPED / "net.npz"))
+    write_model(tmp_path / "odd.npz", file)
+    with pytest.raises(HeadposeError, match=r"odd\.npz"):
+        Net.load(tmp_path / "odd.npz")
 
 
 @pytest.mark.real("aflw2000")

@@ -1,10 +1,12 @@
 """The code that needs PyTorch."""
 
 from dataclasses import replace
+from threading import active_count
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
+from scipy.stats import zscore
 
 torch = pytest.importorskip("torch")
 
@@ -15,7 +17,10 @@ from headpose_lib.geometry import SCHEMES, face_model, fit_pose  # noqa: E402
 from headpose_lib.methods import net  # noqa: E402
 from headpose_lib.methods.net import muon, pose_network, pose_training  # noqa: E402
 from headpose_lib.methods.tcdcn import TCDCN  # noqa: E402
+from headpose_lib.methods.training.common import contrast_normalised  # noqa: E402
 from headpose_lib.storage import SHIPPED  # noqa: E402
+
+TINY = net.NetSettings(steps=8, batch=8, rate=0.05, decay=0.1, widths=(8, 8, 8))
 
 
 def test_tcdcn_learns_stops_its_tasks_and_reloads(train, held_out, tmp_path):
@@ -87,19 +92,88 @@ def test_muon_steps_as_pytorchs_does():
 
 def test_a_resumed_run_ends_as_an_unbroken_one(train, tmp_path, monkeypatch):
     monkeypatch.setattr(pose_training, "_CHECKPOINT_EVERY", 3)
-    scenes, settings = Scenes(train[:20], net.VIEW), net.NetSettings(8, 8, 0.05, 0.1, (8, 8, 8))
+    scenes, settings = Scenes(train[:20], net.VIEW), TINY
 
-    def run(checkpoint, settings=settings):
+    def run(checkpoint):
         network = pose_training.new_network(settings.widths, 0)
-        return pose_training.train(network, scenes, settings, 0, checkpoint)
+        return pose_training.train(network, scenes, settings, seed=0, checkpoint=checkpoint)
 
     unbroken, batch, calls = run(None), scenes.batch, [1] * 5
     with monkeypatch.context() as patched, pytest.raises(IndexError):  # at the sixth batch
         patched.setattr(scenes, "batch", lambda *arguments: (calls.pop(), batch(*arguments))[1])
         run(tmp_path / "saved.pt")
     assert np.allclose(run(tmp_path / "saved.pt"), unbroken, rtol=1e-5)
-    with pytest.raises(HeadposeError, match="other settings"):
-        run(tmp_path / "saved.pt", replace(settings, steps=9))
+
+
+def test_a_checkpoint_belongs_to_its_settings_data_and_start(train, tmp_path):
+    faces, checkpoint = train[:10], tmp_path / "saved.pt"
+
+    def run(faces=faces, settings=TINY, start=0, chances=None):
+        network = pose_training.new_network(settings.widths, start)
+        scenes = Scenes(faces, net.VIEW, weights=chances)
+        return pose_training.train(network, scenes, settings, seed=0, checkpoint=checkpoint)
+
+    assert np.array_equal(run(), run())
+    for change in (
+        {"settings": replace(TINY, rate=0.04)},
+        {"faces": replace(faces, angles=-faces.angles)},
+        {"faces": faces.with_images(255 - image for image in faces.images())},
+        {"chances": np.arange(10.0)},
+        {"start": 1},
+    ):
+        with pytest.raises(HeadposeError, match="other settings or data"):
+            run(**change)
+    checkpoint.write_text("my notes")
+    with pytest.raises(HeadposeError, match="not a checkpoint"):
+        run()
+
+
+def test_training_keeps_to_the_thread_limit_and_ends_the_same(train, monkeypatch):
+    scenes, before = Scenes(train[:10], net.VIEW), torch.get_num_threads()
+
+    def run(limit):
+        monkeypatch.setattr(pose_training, "thread_count", lambda: limit)
+        network, counts, others = pose_training.new_network(TINY.widths, 0), set(), active_count()
+        network.register_forward_hook(
+            lambda *_: counts.add(torch.get_num_threads() + active_count() - others)
+        )
+        return pose_training.train(network, scenes, TINY, seed=0), counts
+
+    monkeypatch.setattr("tqdm.auto.tqdm.monitor_interval", 0)  # whose idle thread would be counted
+    torch.set_num_threads(3)
+    try:
+        (alone, one), (helped, two) = run(1), run(2)
+        assert (one, two, torch.get_num_threads()) == ({1}, {2}, 3)
+    finally:
+        torch.set_num_threads(before)
+    assert np.array_equal(alone, helped)
+
+
+def test_a_run_that_blows_up_stops(train):
+    network, scenes = pose_training.new_network(TINY.widths, 0), Scenes(train[:10], net.VIEW)
+    with pytest.raises(HeadposeError, match="diverged"):
+        pose_training.train(network, scenes, replace(TINY, rate=1e6), seed=0)
+
+
+def test_contrast_normalisation_ignores_brightness_and_leaves_a_blank_flat():
+    crop = np.random.default_rng(0).uniform(0, 200, (8, 8))
+    crops = torch.tensor(np.array([crop, crop + 50, np.full((8, 8), 90)]))
+    plain, bright, blank = contrast_normalised(crops).numpy()
+    assert np.allclose(plain, zscore(crop, axis=None), atol=0.01)
+    assert np.allclose(bright, plain, atol=1e-5) and not blank.any()
+
+
+def test_the_heads_mirror_signs_are_those_that_the_shipped_network_learned_with():
+    shipped = net.Net.load()
+    fresh = pose_network.PoseNetwork(shipped.settings.widths)
+    assert np.array_equal(fresh.mirror, shipped.weights["mirror"])
+
+
+def test_a_few_faces_leave_the_intervals_as_wide_as_they_were(train, held_out):
+    shipped, tuned = net.Net.load(), net.Net.fit(train[:30], steps=30, batch=16, rate=0.001)
+    widths = tuned.predict(held_out).intervals / shipped.predict(held_out).intervals
+    assert np.allclose(np.median(widths, axis=0), 1, atol=0.15)
+    assert tuned.threshold == shipped.threshold
 
 
 def test_fine_tuning_learns_another_convention_without_roll_labels(train, held_out, monkeypatch):

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from headpose_lib.data.augment import faceless
-from headpose_lib.data.augment.damage import damage
+from headpose_lib.data.augment.damage import DAMAGE, damage
 from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, crop, square_boxes
 from headpose_lib.data.degradation import shrink
 from headpose_lib.data.faces import Faces
@@ -21,6 +21,7 @@ Rng = np.random.Generator
 _KEPT_SIZE = 48  # faces are held in memory at this size
 _KEPT_CONTEXT = 1.6  # with up to this many face sizes around their centre
 _SMALLEST, _LARGEST = 7.5, 44
+VARIATIONS = ("resolution", "box", *DAMAGE)  # what can be left out
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Batch:
 class Scenes:
     """Draws batches from faces, each face in proportion to its weight.
 
-    ``without`` names what to leave out: "resolution", "box", or any kind in `damage.DAMAGE`.
+    ``without`` names the `VARIATIONS` to leave out.
     ``tight`` is the share of boxes that are nearly exact, and ``empty`` of those with no face.
     """
 
@@ -44,6 +45,7 @@ class Scenes:
         self,
         faces: Faces,
         settings: CropSettings,
+        *,
         weights: np.ndarray | None = None,
         without: tuple[str, ...] = (),
         tight: float = 0.25,
@@ -89,7 +91,8 @@ class Scenes:
             scene, box = _frame(damage(scene, rng, self.without), boxes[i], rng)
             crops.append(crop(scene, box, self.settings))
         points = (points - box_centres(boxes)[:, None]) / box_sizes(boxes)[:, None, None]
-        return Batch(np.array(crops), (spin * to_rotation(angles)).as_matrix(), points, is_face)
+        rotations = (spin * to_rotation(angles)).as_matrix()
+        return Batch(crops=np.array(crops), rotations=rotations, points=points, is_face=is_face)
 
     def _faceless(self, side: int, rng: Rng) -> np.ndarray:
         for index in rng.integers(len(self.faces), size=4 * (rng.random() < 0.6)).tolist():
@@ -133,12 +136,13 @@ def _frame(scene: np.ndarray, box: np.ndarray, rng: Rng) -> tuple[np.ndarray, np
 
 def _trimmed(faces: Faces) -> Faces:
     """Small copies of the faces without their far surroundings, to hold in memory."""
-    images, boxes, points = [], [], []
-    for index in range(len(faces)):
-        face = shrink(faces[index], _KEPT_SIZE)
+    images = faces.sources.copy()
+    boxes, points = np.empty(faces.boxes.shape), np.empty(faces.points68.shape)
+    for index, whole in faces.singly():
+        face = shrink(whole, _KEPT_SIZE)
         window = square_boxes(box_centres(face.boxes), 2 * _KEPT_CONTEXT * box_sizes(face.boxes))
         left, top, right, bottom = np.rint(window[0]).astype(int).clip(0)
-        images.append(face.image(0)[top:bottom, left:right].copy())
-        boxes.append(face.boxes[0] - [left, top, left, top])
-        points.append(face.points68[0] - [left, top])
-    return replace(faces.with_images(images), boxes=np.array(boxes), points68=np.array(points))
+        images[index] = face.image(0)[top:bottom, left:right].copy()
+        boxes[index] = face.boxes[0] - [left, top, left, top]
+        points[index] = face.points68[0] - [left, top]
+    return replace(faces, sources=images, boxes=boxes, points68=points)

@@ -62,4 +62,4 @@ def make_views(
     crops[flip] = crops[flip][:, :, ::-1]
     points[flip] = points[flip][:, SCHEMES[faces.scheme].mirror] * [-1, 1]
     angles[flip] = mirror_angles(angles[flip])
-    return Views(crops, points, angles, face)
+    return Views(crops=crops, points=points, angles=angles, face=face)

@@ -5,31 +5,33 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from headpose_lib.data.augment.scenes import Batch, Scenes
 from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, crop_all, to_image
 from headpose_lib.data.faces import Faces
-from headpose_lib.data.splits import hold_out
-from headpose_lib.geometry import angle_errors, bounding_boxes, to_angles
-from headpose_lib.methods.base import Method, Prediction
+from headpose_lib.data.splits import FEWEST_TO_CALIBRATE, spare_for_calibration
+from headpose_lib.errors import HeadposeError
+from headpose_lib.geometry import bounding_boxes
+from headpose_lib.methods.base import Method, Prediction, expect_crop
+from headpose_lib.methods.net.calibration import Calibration, inherited, measured, updated
 from headpose_lib.methods.net.distribution import PoseDistribution
+from headpose_lib.methods.net.labels import chances_of, completed
 from headpose_lib.methods.net.settings import PRESETS, NetSettings
 from headpose_lib.methods.runtime import Network
+from headpose_lib.methods.settings import build, checked
 from headpose_lib.storage import ModelFile
 
-VIEW = CropSettings(32, 1.3, grey=False)  # what the network sees at a look
+VIEW = CropSettings(size=32, margin=1.3, grey=False)  # what the network sees at a look
 _BORDER = 6  # pixels kept around it, from which a second look can be cut
-CROP = CropSettings(44, VIEW.margin * 44 / 32, grey=False)
+CROP = CropSettings(size=44, margin=VIEW.margin * 44 / 32, grey=False)
 # How far the box must be from the landmarks' own, in units of their spread, for a second look to
 # begin to count, and to count for its full share. The spread has a floor, since a box that is only
 # a little off gains nothing from a second look. All chosen on validation faces.
 _MISFITS, _SECOND_SHARE, _LEAST_SPREAD = (1.4, 2.4), 0.7, 0.025
 _CHUNK = 32  # crops at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000
-# The share of damaged validation faces that may be called no-face. The damage leaves little or
-# nothing to see in about this many.
-_REFUSED_FACES = 0.015
+_QUANTISING_SCENES = 512  # the first of those set the scales of the 8-bit network
+_PLAIN_FACES = 1000  # at most, to compare two networks' intervals on
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,39 +64,94 @@ class Net(Method):
     ) -> Self:
         """Fine-tune ``start``, by default the shipped model, or train from "scratch".
 
-        ``validation`` calibrates the intervals, and is held out of the faces unless given.
-        ``chances`` weights each face. An angle that the labels lack is taken from ``start``.
+        ``validation`` calibrates the intervals, and is held out of the faces unless given. With
+        too few for that, they stay as wide as ``start``'s. ``chances`` weights each face. An angle
+        that the labels lack is taken from ``start``, so from scratch they may lack none.
         """
-        settings, faces = cls.settings_for(preset, **changes), cls.usable(faces)
+        start = cls._start_for(preset, start)
+        settings = cls.settings_for(preset, **changes)
+        if start:
+            if "widths" in changes and settings.widths != start.settings.widths:
+                raise HeadposeError("Fine-tuning keeps a network's widths. Train from scratch.")
+            settings = replace(settings, widths=start.settings.widths)
+        learned = cls.usable(faces)
+        if validation is None:
+            learned, validation = spare_for_calibration(learned, seed)
+        elif len(validation := cls.usable(validation)) < FEWEST_TO_CALIBRATE:
+            validation = None
+        scenes = Scenes(
+            completed(learned, start),
+            VIEW,
+            weights=None if chances is None else chances_of(learned, faces, chances),
+            without=settings.without,
+            tight=settings.tight,
+            empty=settings.empty,
+        )
+        rng = np.random.default_rng(seed)
+        if validation is not None:
+            held = Scenes(completed(validation, start), CROP).batch(_CALIBRATION_SCENES, rng)
+        elif start:
+            held = Scenes(scenes.faces, CROP).batch(_QUANTISING_SCENES, rng)
+        else:
+            raise HeadposeError(
+                f"From scratch, net needs {FEWEST_TO_CALIBRATE} faces to calibrate its intervals "
+                "on, and more, of other people, to learn from. Add faces, or fine-tune."
+            )
+
         from headpose_lib.methods.training import export  # first: it says if PyTorch is missing
 
         from headpose_lib.methods.net import pose_training  # isort: skip
 
-        if validation is None:
-            faces, validation = hold_out(faces, 0.1, seed)
-        labelled = np.isfinite(validation.angles).all(axis=0)
-        if preset != "scratch":
-            start = start or cls.load()
-            settings = replace(settings, widths=start.settings.widths)
-        faces, validation = (_completed(part, start) for part in (faces, cls.usable(validation)))
         network = pose_training.new_network(settings.widths, seed, start.weights if start else None)
-        scenes = Scenes(faces, VIEW, chances, settings.without, settings.tight, settings.empty)
-        pose_training.train(network, scenes, settings, seed, checkpoint, progress)
+        pose_training.train(
+            network, scenes, settings, seed=seed, checkpoint=checkpoint, progress=progress
+        )
+        graph = export.export(
+            network.fuse(), middle(held.crops[:_QUANTISING_SCENES]), quantise=True
+        )
+        net = cls(
+            settings=settings,
+            crop=CROP,
+            network=Network(graph),
+            weights=network.to_arrays(),
+            widening=np.ones(3),
+            threshold=0.0,
+        )
+        result = net._measured(held) if start is None else net._inherited(start, learned)
+        if start and validation is not None:
+            result = updated(result, net._measured(held), validation)
+        return replace(net, widening=result.widening, threshold=result.threshold)
 
-        held = Scenes(validation, CROP).batch(_CALIBRATION_SCENES, np.random.default_rng(seed))
-        graph = export.export(network.fuse(), middle(held.crops[:512]), quantise=True)
-        net = cls(settings, CROP, Network(graph), network.to_arrays(), np.ones(3), 0.0)
-        widening, threshold = net.calibration(held)
+    @classmethod
+    def _start_for(cls, preset: str, start: "Net | None") -> "Net | None":
+        if preset != "scratch":
+            return start or cls.load()
         if start:
-            widening = np.where(labelled, widening, start.widening)
-            if len(set(validation.groups)) < 1 / _REFUSED_FACES:  # too few to show so rare a case
-                threshold = start.threshold
-        return replace(net, widening=widening, threshold=threshold)
+            raise HeadposeError("Training from scratch takes no model to start from.")
+        return None
+
+    def _measured(self, held: Batch) -> Calibration:
+        belief = self.infer(held.crops[held.is_face])
+        return measured(belief, held.rotations[held.is_face])
+
+    def _inherited(self, start: "Net", faces: Faces) -> Calibration:
+        crops = self.crops(faces.take(_PLAIN_FACES))
+        intervals = np.asarray(start.predict_crops(crops).intervals)
+        return inherited(self.infer(crops), intervals, start.threshold)
 
     def look(self, views: np.ndarray) -> PoseDistribution:
         """The network's distribution for each view."""
         outputs = [self.network(views[i : i + _CHUNK]) for i in range(0, len(views), _CHUNK)]
-        return PoseDistribution(*map(np.concatenate, zip(*outputs, strict=True)))
+        rotation, spread, landmarks, landmark_spread, face_logit = map(
+            np.concatenate, zip(*outputs, strict=True)
+        )
+        return PoseDistribution(
+            rotation=rotation,
+            spread=spread,
+            landmarks=landmarks,
+            landmark_spread=landmark_spread,
+            face_logit=face_logit,
+        )
 
     def infer(self, crops: np.ndarray) -> PoseDistribution:
         """The distribution for each crop. Where the box fits the face badly, it looks again.
@@ -121,40 +178,36 @@ class Net(Method):
         values = middle(crops).reshape(len(crops), -1)
         varied = (values[:, 3:] != values[:, :-3]).any(axis=1)
         is_face = varied & (belief.face_logit >= self.threshold)
-        return Prediction(angles, intervals, belief.landmarks, is_face)
-
-    def calibration(self, held: Batch) -> tuple[np.ndarray, float]:
-        """The widening and the threshold that suit held-out examples."""
-        belief = self.infer(held.crops[held.is_face])
-        angles, expected_error = belief.summary()
-        errors = angle_errors(angles, to_angles(Rotation.from_matrix(held.rotations[held.is_face])))
-        widening = np.quantile(errors / expected_error, 0.9, axis=0)
-        return widening, float(np.quantile(belief.face_logit, _REFUSED_FACES))
+        return Prediction(
+            angles=angles, intervals=intervals, landmarks=belief.landmarks, is_face=is_face
+        )
 
     def to_file(self) -> ModelFile:
         settings = {"scheme": "ibug68", "net": asdict(self.settings), "threshold": self.threshold}
         weights = {f"weights.{name}": values for name, values in self.weights.items()}
         arrays = {"onnx": self.network.graph, "widening": self.widening, **weights}
-        return ModelFile(self.kind, settings, arrays)
+        return ModelFile(kind=self.kind, settings=settings, arrays=arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile, crop: CropSettings) -> Self:
-        weights = {
-            k.partition(".")[2]: v for k, v in file.arrays.items() if k.startswith("weights.")
-        }
-        settings, network = NetSettings(**file.settings["net"]), Network(file.arrays["onnx"])
+        expect_crop(crop, CROP)
+        widening = file.array("widening", (3,))
+        if widening.min() <= 0:
+            raise HeadposeError("Its widening is not positive.")
         return cls(
-            settings, crop, network, weights, file.arrays["widening"], file.settings["threshold"]
+            settings=build(NetSettings, file.settings["net"]),
+            crop=crop,
+            network=Network(file.arrays["onnx"]),
+            weights={
+                name.removeprefix("weights."): values
+                for name, values in file.arrays.items()
+                if name.startswith("weights.")
+            },
+            widening=widening,
+            threshold=checked("threshold", file.settings["threshold"], float),
         )
 
 
 def middle(crops: np.ndarray) -> np.ndarray:
     """Each crop's first view."""
     return np.ascontiguousarray(crops[:, _BORDER:-_BORDER, _BORDER:-_BORDER])
-
-
-def _completed(faces: Faces, teacher: Net | None) -> Faces:
-    """Faces with all three angles. A missing one is the teacher's estimate, or else zero."""
-    unknown = np.isnan(faces.angles)
-    guess = teacher.predict(faces).angles if teacher and unknown.any() else 0.0
-    return replace(faces, angles=np.where(unknown, guess, faces.angles))

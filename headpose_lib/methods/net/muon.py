@@ -12,6 +12,8 @@ from torch import Tensor
 _MOMENTUM = 0.95
 _STEP_SIZE = 0.2  # about what Adam's steps measure, per weight and unit of learning rate
 _TYPICAL_WEIGHT = 0.05
+# A Newton-Schulz step takes each singular value s to a s + b s³ + c s⁵. These are the authors'.
+_A, _B, _C = 3.4445, -4.775, 2.0315
 
 
 class Muon(torch.optim.Optimizer):
@@ -44,5 +46,5 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     matrix = matrix / matrix.norm().clamp(min=1e-7)
     for _ in range(5):
         gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, 2.0315 * gram @ gram - 4.775 * gram, matrix, beta=3.4445)
+        matrix = torch.addmm(matrix, _C * gram @ gram + _B * gram, matrix, beta=_A)
     return matrix

@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from headpose_lib.geometry import SCHEMES, face_model
+from headpose_lib.geometry import SCHEMES, DeformableModel, face_model
+from headpose_lib.methods.training.common import contrast_normalised, length
 
 _COMPONENTS = 20
 _HIDDEN = 256
@@ -30,12 +31,37 @@ class Output(NamedTuple):
     face_logit: Tensor  # (N,)
 
 
+class HeadPart(NamedTuple):
+    """Some of the last layer's outputs."""
+
+    start: list[float]  # their values before training
+    mirror: list[int]  # the sign that each takes when the crop is mirrored
+
+
+def head_parts(model: DeformableModel) -> dict[str, HeadPart]:
+    """What the last layer puts out, in order. It starts as a frontal mean face."""
+    # In a mirror, each basis shape either stays as it is or changes its sign.
+    flipped = model.basis[:, SCHEMES["ibug68"].mirror] * [-1, 1, 1]
+    parities = np.sign((flipped * model.basis).sum(axis=(1, 2))).astype(int).tolist()
+    return {
+        "first_row": HeadPart(start=[1, 0, 0], mirror=[1, -1, -1]),  # of the rotation
+        "second_row": HeadPart(start=[0, 1, 0], mirror=[-1, 1, 1]),
+        "log_scale": HeadPart(start=[0], mirror=[1]),
+        "t": HeadPart(start=[0, 0], mirror=[-1, 1]),
+        "q": HeadPart(start=[0] * len(parities), mirror=parities),
+        "log_spread": HeadPart(start=[-2.5, -2.5, -2.5], mirror=[1, 1, 1]),
+        "log_landmark_spread": HeadPart(start=[-3], mirror=[1]),
+        "face_logit": HeadPart(start=[2], mirror=[1]),
+    }
+
+
 class Layer(nn.Sequential):
     """A convolution and its batch norm."""
 
     def __init__(self, before: int, after: int, kernel: int = 3, stride: int = 1, pad: int = 1):
         super().__init__(
-            nn.Conv2d(before, after, kernel, stride, pad, bias=False), nn.BatchNorm2d(after)
+            nn.Conv2d(before, after, kernel, stride=stride, padding=pad, bias=False),
+            nn.BatchNorm2d(after),
         )
 
 
@@ -58,25 +84,27 @@ class PoseNetwork(nn.Module):
 
     def __init__(self, widths: tuple[int, ...]) -> None:
         super().__init__()
-        a, b, c = widths
-        stages = Stage(3, a, 4), Stage(a, b, 3), Stage(b, c, 3)
-        self.trunk = nn.Sequential(*stages, Layer(c, _HIDDEN, kernel=4, pad=0), nn.ReLU())
-        self.sizes = [3, 3, 1, 2, _COMPONENTS, 3, 1, 1]
-        self.head = nn.Linear(_HIDDEN, sum(self.sizes))
-        nn.init.normal_(self.head.weight, std=0.003)
-        start = [1, 0, 0, 0, 1, 0] + [0] * (3 + _COMPONENTS) + [-2.5, -2.5, -2.5, -3, 2]
-        self.head.bias.data = torch.tensor(start)
+        first, second, third = widths
+        self.trunk = nn.Sequential(
+            Stage(3, first, kernel=4),
+            Stage(first, second, kernel=3),
+            Stage(second, third, kernel=3),
+            Layer(third, _HIDDEN, kernel=4, pad=0),
+            nn.ReLU(),
+        )
         model = face_model().truncated(_COMPONENTS)
+        self.parts = head_parts(model)
+        starts = [value for part in self.parts.values() for value in part.start]
+        signs = [sign for part in self.parts.values() for sign in part.mirror]
+        self.head = nn.Linear(_HIDDEN, len(starts))
+        nn.init.normal_(self.head.weight, std=0.003)
+        self.head.bias.data = torch.tensor(starts)
         self.register_buffer("mean", torch.tensor(model.mean).float())
         self.register_buffer("basis", torch.tensor(model.basis).float().flatten(1))
-        # The sign that each output takes in a mirror. Every basis shape is even or odd.
-        flipped = model.basis[:, SCHEMES["ibug68"].mirror] * [-1, 1, 1]
-        parity = np.sign((flipped * model.basis).sum(axis=(1, 2)))
-        signs = [1, -1, -1, -1, 1, 1, 1, -1, 1, *parity, 1, 1, 1, 1, 1]
         self.register_buffer("mirror", torch.tensor(signs).float())
 
     def forward(self, crops: Tensor) -> Output:
-        pixels = standardised(crops)
+        pixels = contrast_normalised(crops)
         if not self.training:  # a second opinion from the mirror image
             pixels = torch.cat([pixels, pixels.flip(2)])
         features = self.trunk(pixels.permute(0, 3, 1, 2)).flatten(1)
@@ -85,14 +113,22 @@ class PoseNetwork(nn.Module):
             if not self.training:
                 plain, mirrored = raw.reshape(2, -1, raw.shape[1])
                 raw = (plain + self.mirror * mirrored) / 2
-            first, second, log_scale, shift, q, log_spread, log_noise, logit = raw.split(
-                self.sizes, 1
-            )
-            rotation = orthonormal(first, second)
-            shape = self.mean + (q @ self.basis).reshape(-1, 68, 3)
-            matrix = log_scale.exp()[:, None] * rotation[:, :2]
-            landmarks = shape @ matrix.mT + shift[:, None]
-            return Output(rotation, log_spread.exp(), landmarks, log_noise.exp()[:, 0], logit[:, 0])
+            return self.decode(raw)
+
+    def decode(self, raw: Tensor) -> Output:
+        """The last layer's outputs as a pose, and the model's landmarks in it (Eqs. 3 to 5)."""
+        sizes = [len(part.start) for part in self.parts.values()]
+        head = dict(zip(self.parts, raw.split(sizes, dim=1), strict=True))
+        rotation = orthonormal(head["first_row"], head["second_row"])
+        shape = self.mean + (head["q"] @ self.basis).reshape(-1, 68, 3)
+        matrix = head["log_scale"].exp()[:, None] * rotation[:, :2]
+        return Output(
+            rotation=rotation,
+            spread=head["log_spread"].exp(),
+            landmarks=shape @ matrix.mT + head["t"][:, None],
+            landmark_spread=head["log_landmark_spread"].exp()[:, 0],
+            face_logit=head["face_logit"][:, 0],
+        )
 
     def fuse(self) -> "PoseNetwork":
         """Fold each batch norm into its convolution, as a model file stores them."""
@@ -112,14 +148,6 @@ class PoseNetwork(nn.Module):
         return {name: values.half().numpy() for name, values in self.state_dict().items()}
 
 
-def standardised(crops: Tensor) -> Tensor:
-    """Each crop with zero mean and about unit contrast."""
-    pixels = crops.float().flatten(1)
-    pixels = pixels - pixels.mean(dim=1, keepdim=True)
-    pixels = pixels * ((pixels * pixels).mean(dim=1, keepdim=True) + 9).rsqrt()
-    return pixels.reshape(-1, *crops.shape[1:])
-
-
 def orthonormal(first: Tensor, second: Tensor) -> Tensor:
     """The rotation whose first two rows follow two free vectors (Gram-Schmidt)."""
     first = functional.normalize(first)
@@ -137,7 +165,7 @@ def turn_between(predicted: Tensor, true: Tensor) -> Tensor:
 
 
 def loss(
-    output: Output, rotations: Tensor, points: Tensor, is_face: Tensor, face_weight: float
+    output: Output, *, rotations: Tensor, points: Tensor, is_face: Tensor, face_weight: float
 ) -> Tensor:
     """The mean loss of a batch.
 
@@ -145,16 +173,12 @@ def loss(
     would weight each face by 1 / spread and neglect the hard ones, so it takes the square root.
     """
     turn = turn_between(output.rotation, rotations)
-    pose = _length(turn)
-    spread = _length(turn.detach() / output.spread) + output.spread.log().sum(dim=1)
-    miss = _length(output.landmarks - points.nan_to_num()).mean(dim=1)
+    pose = length(turn)
+    spread = length(turn.detach() / output.spread) + output.spread.log().sum(dim=1)
+    miss = length(output.landmarks - points.nan_to_num()).mean(dim=1)
     noise = 2 * output.landmark_spread.log() + miss.detach() / output.landmark_spread
     landmarks = points[:, 0, 0].isfinite() * (_LANDMARK_WEIGHT * miss + _SPREAD_WEIGHT * noise / 2)
     face = functional.binary_cross_entropy_with_logits(output.face_logit, is_face)
     trust = output.spread.detach().prod(dim=1) ** (-1 / 6)
     fit = trust / trust.mean() * (pose + landmarks) + _SPREAD_WEIGHT * spread
     return (is_face * fit).mean() + face_weight * face
-
-
-def _length(vectors: Tensor) -> Tensor:
-    return (vectors.square().sum(dim=-1) + 1e-6).sqrt()

@@ -1,23 +1,29 @@
 """Train the network behind `net`: seeded, and resumable from a checkpoint."""
 
+import pickle
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
 from tqdm.auto import tqdm
 
+from headpose_lib.caching import fingerprint
 from headpose_lib.data.augment.scenes import Batch, Scenes
 from headpose_lib.errors import HeadposeError
 from headpose_lib.methods.net.muon import Muon
 from headpose_lib.methods.net.pose_network import PoseNetwork, loss
 from headpose_lib.methods.net.settings import NetSettings
+from headpose_lib.methods.training.common import check_loss, torch_threads
+from headpose_lib.threads import thread_count
 from headpose_lib.writing import replacing
 
 _CHECKPOINT_EVERY = 500
-_WARM_UP = 100
+_WARM_UP = 100  # steps
+_LONGEST_GRADIENT = 2.0
 
 
 def new_network(
@@ -27,7 +33,12 @@ def new_network(
     torch.manual_seed(seed)
     network = PoseNetwork(widths)
     if weights:
-        network.fuse().load_state_dict({k: torch.tensor(v) for k, v in weights.items()})
+        try:
+            network.fuse().load_state_dict({k: torch.tensor(v) for k, v in weights.items()})
+        except RuntimeError as error:
+            raise HeadposeError(
+                f"The model to start from is damaged: its weights do not fit the widths {widths}."
+            ) from error
     return network
 
 
@@ -35,62 +46,103 @@ def train(
     network: PoseNetwork,
     scenes: Scenes,
     settings: NetSettings,
+    *,
     seed: int,
     checkpoint: Path | None = None,
     progress: bool = False,
 ) -> np.ndarray:
     """Train in place, and return the loss at each step. A resumed run ends as an unbroken one."""
     network.to(memory_format=torch.channels_last).train()
-    inner = [weight for weight in network.trunk.parameters() if weight.ndim > 1][1:]
-    others = [p for p in network.parameters() if not any(p is weight for weight in inner)]
-    folded = not any(isinstance(layer, nn.BatchNorm2d) for layer in network.modules())
-    optimisers = [
-        Muon(inner, settings.decay, relative=folded),
-        torch.optim.AdamW(others, weight_decay=0.01, fused=True),
-    ]
-    parts, losses = [network, *optimisers], []
-    steps, rate, run = settings.steps, settings.rate, f"{settings} {seed} {len(scenes.faces)}"
-    if checkpoint and checkpoint.exists():
-        saved = torch.load(checkpoint)
-        if saved["run"] != run:
-            raise HeadposeError(f"{checkpoint} is from other settings or data. Delete it to go on.")
-        losses = saved["losses"]
-        for part, state in zip(parts, saved["states"], strict=True):
-            part.load_state_dict(state)
+    optimisers = _optimisers(network, settings)
+    parts = [network, *optimisers]
+    key = _run_key(network, scenes, settings, seed)
+    losses = _resume(checkpoint, key, parts) if checkpoint and checkpoint.exists() else []
 
-    # Half precision is twice as fast on a processor that has it, and far slower on the rest.
-    half = torch.cpu._is_avx512_bf16_supported()
-    todo = range(len(losses), steps)
-    bar = tqdm(todo, "net", steps, initial=len(losses), disable=not progress)
-    for step, examples in zip(bar, _batches(scenes, settings.batch, seed, todo), strict=True):
-        for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = rate * min((step + 1) / _WARM_UP, 1 - step / steps)
-        crops, rotations, points, is_face = map(torch.from_numpy, vars(examples).values())
-        with torch.autocast("cpu", enabled=half):
-            output = network(crops)
-        value = loss(
-            output, rotations.float(), points.float(), is_face.float(), settings.face_weight
-        )
-        network.zero_grad()
-        value.backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        for optimiser in optimisers:
-            optimiser.step()
-        losses.append(value.item())
-        if checkpoint and (len(losses) % _CHECKPOINT_EVERY == 0 or len(losses) == steps):
-            with replacing(checkpoint) as partial:
+    todo = range(len(losses), settings.steps)
+    spare_thread = thread_count() > 1  # one of several makes the batches
+    batches = (_batches_ahead if spare_thread else _batches)(scenes, settings.batch, seed, todo)
+    bar = tqdm(todo, desc="net", total=settings.steps, initial=len(losses), disable=not progress)
+    with torch_threads(max(thread_count() - 1, 1)):
+        for step, examples in zip(bar, batches, strict=True):
+            rate = settings.rate * min((step + 1) / _WARM_UP, 1 - step / settings.steps)
+            losses.append(_step(network, optimisers, examples, rate, settings.face_weight))
+            if checkpoint and (len(losses) % _CHECKPOINT_EVERY == 0 or step == todo[-1]):
                 states = [part.state_dict() for part in parts]
-                torch.save({"run": run, "losses": losses, "states": states}, partial)
+                with replacing(checkpoint) as partial:
+                    torch.save({"run": key, "losses": losses, "states": states}, partial)
     network.eval()
     return np.array(losses)
 
 
+def _optimisers(network: PoseNetwork, settings: NetSettings) -> list[torch.optim.Optimizer]:
+    """Muon for the trunk's inner layers, and AdamW for the first layer, the head and the biases."""
+    inner = [weight for weight in network.trunk.parameters() if weight.ndim > 1][1:]
+    others = [p for p in network.parameters() if not any(p is weight for weight in inner)]
+    folded = not any(isinstance(layer, nn.BatchNorm2d) for layer in network.modules())
+    return [
+        Muon(inner, decay=settings.decay, relative=folded),
+        torch.optim.AdamW(others, weight_decay=0.01, fused=True),
+    ]
+
+
+def _step(
+    network: PoseNetwork,
+    optimisers: list[torch.optim.Optimizer],
+    examples: Batch,
+    rate: float,
+    face_weight: float,
+) -> float:
+    """Learn from one batch, and return its loss."""
+    # Half precision is twice as fast on a processor that has it, and far slower on the rest.
+    with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+        output = network(torch.from_numpy(examples.crops))
+    value = loss(
+        output,
+        rotations=torch.from_numpy(examples.rotations).float(),
+        points=torch.from_numpy(examples.points).float(),
+        is_face=torch.from_numpy(examples.is_face).float(),
+        face_weight=face_weight,
+    )
+    check_loss(value)
+    network.zero_grad()
+    value.backward()
+    nn.utils.clip_grad_norm_(network.parameters(), _LONGEST_GRADIENT)
+    for optimiser in optimisers:
+        optimiser.param_groups[0]["lr"] = rate
+        optimiser.step()
+    return value.item()
+
+
+def _run_key(network: PoseNetwork, scenes: Scenes, settings: NetSettings, seed: int) -> str:
+    """A fingerprint of all that decides how a run ends, the untrained network included."""
+    faces = scenes.faces
+    examples = faces.sources, faces.boxes, faces.angles, faces.points68, scenes.chances
+    return fingerprint(settings, seed, scenes.settings, examples, network.to_arrays())
+
+
+def _resume(checkpoint: Path, key: str, parts: list[Any]) -> list[float]:
+    """Put the network and its optimisers back as they were, and return the losses so far."""
+    try:
+        saved = torch.load(checkpoint)
+    except (EOFError, OSError, RuntimeError, pickle.UnpicklingError) as error:
+        raise HeadposeError(f"{checkpoint} is damaged, or is not a checkpoint.") from error
+    if not isinstance(saved, dict) or saved.get("run") != key:
+        raise HeadposeError(f"{checkpoint} is from other settings or data. Delete it to go on.")
+    for part, state in zip(parts, saved["states"], strict=True):
+        part.load_state_dict(state)
+    return saved["losses"]
+
+
 def _batches(scenes: Scenes, size: int, seed: int, steps: range) -> Iterator[Batch]:
-    """Each step's batch. A second thread makes the next one while this one is in use."""
+    """Each step's batch, which depends on nothing but the seed and the step."""
+    return (scenes.batch(size, np.random.default_rng([seed, step])) for step in steps)
+
+
+def _batches_ahead(scenes: Scenes, size: int, seed: int, steps: range) -> Iterator[Batch]:
+    """`_batches`, with a second thread making the next one while this one is in use."""
+    batches = _batches(scenes, size, seed, steps)
     with ThreadPoolExecutor(1) as pool:
-        waiting = []
-        for step in steps:
-            waiting.append(pool.submit(scenes.batch, size, np.random.default_rng([seed, step])))
-            if len(waiting) > 1:
-                yield waiting.pop(0).result()
-        yield from (last.result() for last in waiting)
+        coming = pool.submit(lambda: next(batches, None))
+        while batch := coming.result():
+            coming = pool.submit(lambda: next(batches, None))
+            yield batch

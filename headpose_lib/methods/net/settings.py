@@ -1,21 +1,36 @@
 """How `net` is trained."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from headpose_lib.data.augment.scenes import VARIATIONS
+from headpose_lib.errors import HeadposeError
+from headpose_lib.methods.settings import Count, NonNegative, Positive, Range, Share
+
+_STAGES = 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class NetSettings:
     """How the network is trained."""
 
-    steps: int
-    batch: int
-    rate: float
-    decay: float
-    widths: tuple[int, ...] = (24, 56, 112)
-    without: tuple[str, ...] = ()  # kinds of damage left out: see `data.augment.scenes.Scenes`
-    tight: float = 0.25  # the share of training boxes that are nearly exact
-    empty: float = 0.1  # the share that have no face
-    face_weight: float = 0.5  # of the loss for telling those from the rest
+    steps: Count
+    batch: Annotated[int, Range(least=2, most=65_536)]  # a batch norm needs two
+    rate: Positive
+    decay: NonNegative
+    widths: tuple[Annotated[int, Range(least=1, most=1024)], ...] = (24, 56, 112)
+    without: tuple[str, ...] = ()  # which of `data.augment.scenes.VARIATIONS` to leave out
+    tight: Annotated[float, Range(least=0, most=1)] = 0.25  # the share of nearly exact boxes
+    empty: Share = 0.1  # the share that have no face
+    face_weight: NonNegative = 0.5  # of the loss for telling those from the rest
+
+    def __post_init__(self) -> None:
+        if len(self.widths) != _STAGES:
+            raise HeadposeError(f"The setting widths must hold {_STAGES} numbers, one a stage.")
+        if unknown := [name for name in self.without if name not in VARIATIONS]:
+            raise HeadposeError(
+                f"The setting without cannot name {unknown[0]!r}. It may: {', '.join(VARIATIONS)}."
+            )
 
 
 PRESETS = {

@@ -12,11 +12,14 @@ import onnx
 import torch
 from onnxruntime import disable_telemetry_events, quantization
 
+from headpose_lib.methods.training.common import torch_threads
+from headpose_lib.threads import thread_count
+
 
 def export(network: torch.nn.Module, crops: np.ndarray, quantise: bool = False) -> np.ndarray:
     """The network as ONNX. With ``quantise``, convolutions run on bytes, scaled to ``crops``."""
     disable_telemetry_events()  # as in `runtime.Network`
-    with _quiet():
+    with _quiet(), torch_threads(thread_count()):
         program = torch.onnx.export(
             network.eval(),
             (torch.from_numpy(crops[[0, -1]]),),

@@ -1,0 +1,32 @@
+"""Faces with incomplete labels, made ready for a network that learns whole rotations."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from headpose_lib.data.faces import Faces
+from headpose_lib.errors import HeadposeError
+from headpose_lib.geometry import ANGLES
+from headpose_lib.methods.base import Method
+
+
+def completed(faces: Faces, teacher: Method | None) -> Faces:
+    """Faces with all three angles. A missing one is the teacher's estimate."""
+    unknown = np.isnan(faces.angles)
+    if not unknown.any():
+        return faces
+    if teacher is None:
+        lacking = " or ".join(np.array(ANGLES)[unknown.any(axis=0)])
+        raise HeadposeError(
+            f"From scratch, net needs all three angles, and faces in {faces.name} lack {lacking}. "
+            "Add those labels or landmarks, or fine-tune with the preset tuned."
+        )
+    return replace(faces, angles=np.where(unknown, teacher.predict(faces).angles, faces.angles))
+
+
+def chances_of(learned: Faces, faces: Faces, chances: np.ndarray) -> np.ndarray:
+    """From a chance for each of ``faces``, those of the ones with a yaw that are not held out."""
+    chances = np.asarray(chances, float)
+    if chances.shape != (len(faces),) or not (np.isfinite(chances) & (chances >= 0)).all():
+        raise HeadposeError(f"chances must be {len(faces)} numbers, and none of them negative.")
+    return chances[np.isin(faces.groups, learned.groups) & np.isfinite(faces.angles[:, 1])]
