@@ -1,5 +1,6 @@
-"""Train a method on a user's choice of faces, and compare it with the model before."""
+"""Train a method on a user's choice of faces, and keep the model only if it is any good."""
 
+import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,26 +9,46 @@ from typing import Any
 
 import numpy as np
 
-from headpose_lib.data import SETS, Faces, hold_out, join, load
-from headpose_lib.data.sets.labelled import given_splits
-from headpose_lib.data.sets.labels import in_scheme
-from headpose_lib.data.splits import SPLITS
-from headpose_lib.data.table import Table
+from headpose_lib.app.training_faces import choose_faces
+from headpose_lib.data import Faces
+from headpose_lib.data.splits import spare_for_calibration
 from headpose_lib.errors import HeadposeError
-from headpose_lib.evaluation.label_checks import label_faults
 from headpose_lib.evaluation.scoring import Score, score
-from headpose_lib.methods import Method, load_method, method_class
-from headpose_lib.storage import read_model
+from headpose_lib.geometry import angle_errors
+from headpose_lib.methods import SHIPPED_METHODS, Method, load_method, method_class
+from headpose_lib.storage import SHIPPED, read_model
+
+# The most of the mean pose's error that a model may have. One that has learned nothing from the
+# images still comes out a little ahead of the mean pose about half of the time.
+_MOST_OF_MEAN_POSE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """A trained method, with scores on people that it did not learn from."""
+    """A trained method, with scores on people that it was neither taught nor calibrated on."""
 
     method: Method
     faces: Faces
     before: Score  # of the shipped model, or the one that training started from
     after: Score
+    mean_pose_error: float  # of always answering with the mean of the training labels
+    recalibrated: bool  # whether faces could be spared to calibrate intervals on
+
+    def notes(self) -> list[str]:
+        """What a reader of the two scores should know."""
+        notes = [
+            f"Always guessing the mean pose errs by {self.mean_pose_error:.2f}° on these faces."
+        ]
+        if self.after.mean.value > self.before.mean.value:
+            notes.append("The shipped model does better on them than the new one.")
+        has_intervals = self.after.prediction.intervals is not None
+        if has_intervals and self.recalibrated:
+            notes.append("The intervals were calibrated on other people than these.")
+        elif has_intervals:
+            notes.append("With too few faces to recalibrate on, the intervals keep their width.")
+        elif self.before.prediction.intervals is not None:
+            notes.append("With too few faces to calibrate on, the model gives no intervals.")
+        return notes
 
 
 def train(
@@ -40,63 +61,73 @@ def train(
     progress: bool = False,
     **changes: Any,
 ) -> Training:
-    """Fit a method on named sets and labelled CSV files. `net` is fine-tuned, from ``start``."""
+    """Fit a method on named sets and labelled CSV files. `net` is fine-tuned, from ``start``.
+
+    It is an error if the model does not beat the mean pose, or a fine-tuned one loses to its start.
+    """
     kind = method_class(method)
-    if start and (method != "net" or preset == "scratch"):
+    if method not in SHIPPED_METHODS:
+        raise HeadposeError(f"{method} is a baseline, for comparing. Fit it from Python.")
+    fine_tuning = method == "net" and preset != "scratch"
+    if start and not fine_tuning:
         raise HeadposeError("Only net can be fine-tuned from a model file, and not from scratch.")
-    before = load_method(method, start)
-    faces, validation = _split(datasets, kind, seed)
-    if method in ("net", "patch"):
-        changes["validation"] = validation
-    if start:
-        changes["start"] = before
-    trained = kind.fit(faces, preset, seed=seed, progress=progress, **changes)
-    return Training(trained, faces, score(before, validation), score(trained, validation))
+    kind.settings_for(preset)  # a mistyped preset need not wait for the faces
+    earlier = load_method(method, start)
+    faces, held = choose_faces(datasets, kind)
+    before = score(earlier, held)
+
+    rest, spared = spare_for_calibration(faces, seed)  # as `Net.fit` does for itself
+    learned = faces
+    if method == "patch":
+        learned, changes["validation"] = rest, faces[:0] if spared is None else spared
+    if fine_tuning:
+        changes["start"] = earlier
+    trained = kind.fit(learned, preset, seed=seed, progress=progress, **changes)
+    after = score(trained, held)
+
+    baseline = _mean_pose_error(faces, after)
+    if not after.mean.value <= _MOST_OF_MEAN_POSE * baseline:
+        raise _rejection(
+            after,
+            f"and always guessing the mean pose by {baseline:.2f}°, so it has learned next to "
+            "nothing. Check that each row's labels and box belong to its image, or add faces",
+        )
+    if fine_tuning and after.mean.value > before.mean.value:
+        raise _rejection(
+            after,
+            f"and the one that it started from by {before.mean.value:.2f}°. Go on using that "
+            "one, or add faces",
+        )
+    return Training(
+        method=trained,
+        faces=faces,
+        before=before,
+        after=after,
+        mean_pose_error=baseline,
+        recalibrated=spared is not None,
+    )
 
 
-def _split(datasets: Sequence[str | Path], kind: type[Method], seed: int) -> tuple[Faces, Faces]:
-    """The faces to learn from and to report on. Tables may share people, so they split as one."""
-    parts: dict[str | None, list[Faces]] = {split: [] for split in (*SPLITS, None)}
-    for name in datasets:
-        if name in SETS:
-            found = {split: load(name, split) for split in SPLITS[:2]}
-        else:
-            found = _checked_table(Path(name))
-        for split, part in found.items():
-            parts[split].append(part)
-    learnable = [*parts["train"], *parts[None]]
-    scheme = next((part.scheme for part in learnable if part.has_landmarks.any()), "ibug68")
-
-    def pooled(sets: list[Faces]) -> Faces:
-        return join([in_scheme(part, scheme) for part in sets])
-
-    if not learnable:
-        raise HeadposeError("No row has the split train, so there is nothing to learn from.")
-    reserved = [group for part in parts["validation"] + parts["test"] for group in part.groups]
-    faces = pooled(learnable)
-    faces = kind.usable(faces[~np.isin(faces.groups, reserved)])
-    held = parts["validation"]
-    own = np.isin(faces.ids, [name for part in parts[None] for name in part.ids])
-    if own.any() or not held:
-        held = [*held, hold_out(faces[own] if own.any() else faces, 0.2, seed)[1]]
-    validation = pooled(held)
-    return faces[~np.isin(faces.groups, validation.groups)], validation
+def _mean_pose_error(learned: Faces, result: Score) -> float:
+    """The mean pose's error, over the very faces and angles that ``result`` is scored on."""
+    mean_pose = np.ma.masked_invalid(learned.angles).mean(axis=0).filled(0)  # or else frontal
+    errors = angle_errors(mean_pose, result.faces.angles)
+    return float(np.nanmean(np.where(np.isnan(result.errors), np.nan, errors), axis=1).mean())
 
 
-def _checked_table(path: Path) -> dict[Any, Faces]:
-    """A table's faces by the split that it gives them, or under None, if its labels look right."""
-    faces = load(path)
-    sample = faces.take(1000)
-    if faults := label_faults(load_method().predict(sample).angles, sample.angles):
-        raise HeadposeError(f"{path}: {' '.join(faults)} Mend the labels, then train again.")
-    splits = given_splits(list(Table(path)), faces.groups)
-    return {None: faces} if splits is None else {s: faces[splits == s] for s in np.unique(splits)}
+def _rejection(after: Score, comparison: str) -> HeadposeError:
+    return HeadposeError(
+        f"The new model is not kept. On {len(after.faces)} held-out faces it errs by "
+        f"{after.mean.value:.2f}°, {comparison}."
+    )
 
 
 def check_model_output(output: Path, start: Path | None) -> None:
-    """Find out before training, not after, that the model file cannot or must not be written."""
+    """Raise an error if a model file cannot or must not be written to ``output``."""
+    if output.resolve().is_relative_to(SHIPPED.resolve()):
+        raise HeadposeError(f"--output {output} is among the shipped models. Write it elsewhere.")
     if output.exists():
-        if start and output.samefile(start):
+        if start and start.exists() and output.samefile(start):
             raise HeadposeError(f"--output {output} is also the model to start from.")
         try:
             read_model(output)
@@ -104,5 +135,10 @@ def check_model_output(output: Path, start: Path | None) -> None:
             raise HeadposeError(
                 f"--output {output} would replace a file that is no model."
             ) from None
-    output.parent.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=output.parent).close()
+        if not os.access(output, os.W_OK):
+            raise HeadposeError(f"--output {output} is read-only.")
+    nearest = next(folder for folder in output.absolute().parents if folder.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise HeadposeError(f"--output {output} cannot be written: {error.strerror}.") from error

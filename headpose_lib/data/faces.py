@@ -18,7 +18,7 @@ _POINTS = ("landmarks", "completed", "points68")
 _PER_FACE = ("ids", "groups", "sources", "boxes", "angles", *_POINTS)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Faces:
     """N labelled faces. Index it like an array to get some of them.
 

@@ -1,4 +1,4 @@
-"""Notice labels that follow another convention, by comparing them with estimates."""
+"""Notice labels that follow another convention, or that nothing can be learned from."""
 
 from itertools import combinations
 
@@ -8,6 +8,8 @@ from headpose_lib.geometry import ANGLES
 
 _MEANING = ("looks up", "turns the nose to the image's left", "is clockwise")
 _FEWEST = 8  # faces, for a correlation to mean anything
+_NEAR = 0.5  # degrees, within which two labels are the same
+_MOSTLY = 0.9  # the share of labels that, being the same, makes a column constant
 
 
 def label_faults(estimated: np.ndarray, labels: np.ndarray) -> list[str]:
@@ -30,6 +32,22 @@ def label_faults(estimated: np.ndarray, labels: np.ndarray) -> list[str]:
             0.7, strength[a, a] + 0.4, strength[b, b] + 0.4
         ):
             faults.append(f"The {ANGLES[a]} and {ANGLES[b]} labels seem to be swapped.")
+    return faults
+
+
+def constant_labels(labels: np.ndarray) -> list[str]:
+    """A sentence for each angle whose labels are all, or nearly all, the same."""
+    faults = []
+    for angle, column in zip(ANGLES, labels.T, strict=True):
+        known = column[np.isfinite(column)]
+        if len(known) < _FEWEST:
+            continue
+        typical = np.median(known)
+        if (same := np.count_nonzero(np.abs(known - typical) <= _NEAR)) >= _MOSTLY * len(known):
+            faults.append(
+                f"{same} of the {len(known)} {angle} labels are {round(typical)}°, so a model "
+                "would learn to say that of every face. Leave an unmeasured angle empty."
+            )
     return faults
 
 

@@ -1,6 +1,7 @@
 """Score one method on one set of faces."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,7 @@ from headpose_lib.errors import HeadposeError
 from headpose_lib.evaluation.intervals import Mean, bootstrap_mean
 from headpose_lib.evaluation.label_checks import label_faults
 from headpose_lib.geometry import ANGLES, angle_errors, geodesic_error
-from headpose_lib.methods.base import BATCH, Method, Prediction
+from headpose_lib.methods.base import Method, Prediction
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -88,7 +89,8 @@ class Score:
         """What a reader of the table should know."""
         notes = label_faults(self.prediction.angles, self.faces.angles)
         if "eq7" in self.faces.truth:
-            notes.append("The true poses are model-labelled: Eq. 7 on the set's landmarks.")
+            which = "The true poses" if self.faces.truth == "eq7" else "Some true angles"
+            notes.append(f"{which} are model-labelled: Eq. 7 on the set's landmarks.")
         if self.left_out:
             notes.append(
                 f"{self.left_out} faces lack labels or are out of range, and are left out."
@@ -112,19 +114,60 @@ class Score:
 
 def score(method: Method, faces: Faces, size: float | None = None) -> Score:
     """Run a method on labelled faces, shrunk to ``size`` pixels if that is given."""
-    only_yaw = method.name == "patch"
-    usable = faces.within(90) if only_yaw else faces[np.isfinite(faces.angles).any(axis=1)]
+    usable = faces[scorable(method.name, faces)]
     if not len(usable):
-        wanted = "yaw within ±90°" if only_yaw else "pitch, yaw, roll or landmarks"
+        wanted = "yaw within ±90°" if method.name == "patch" else "pitch, yaw, roll or landmarks"
         raise HeadposeError(f"No face in {faces.name} has {wanted} to score against.")
-    parts = []
-    for start in range(0, len(usable), BATCH):
-        batch = usable[start : start + BATCH]
-        # One face at a time, since a shrunken photo with a small face in it is still large.
-        pieces = [batch] if size is None else (degrade(batch[i], size) for i in range(len(batch)))
-        parts.append(method.predict_crops(np.concatenate([method.crops(p) for p in pieces])))
-    prediction = replace(Prediction.join(parts), landmarks=None)
-    return Score(method.name, usable, prediction, len(faces) - len(usable))
+    prediction = _predict(method, usable, size)
+    answered = np.isfinite(prediction.angles)
+    labelled = np.isfinite(usable.angles)
+    shared = (answered & labelled).any(axis=1)
+    if not shared.any():
+        raise HeadposeError(
+            f"This {method.name} model estimates {_names(answered)}, and {faces.name} has labels "
+            f"for {_names(labelled)}. They have no angle in common to score."
+        )
+    return Score(
+        method=method.name,
+        faces=usable[shared],
+        prediction=_rows(prediction, shared),
+        left_out=len(faces) - int(shared.sum()),
+    )
+
+
+def scorable(method: str, faces: Faces) -> np.ndarray:
+    """Which faces have a label that the named method may be held to, (N,)."""
+    if method == "patch":
+        return np.abs(faces.angles[:, 1]) <= 90
+    return np.isfinite(faces.angles).any(axis=1)
+
+
+def _predict(method: Method, faces: Faces, size: float | None) -> Prediction:
+    """One face at a time, since a shrunken photo with a small face in it is still large."""
+    order = []
+
+    def crops() -> Iterator[np.ndarray]:
+        for index, face in faces.singly():
+            order.append(index)
+            yield method.crops(degrade(face, size))[0]
+
+    prediction = method.predict_stream(crops())
+    return _rows(prediction, np.argsort(order))
+
+
+def _rows(prediction: Prediction, rows: np.ndarray) -> Prediction:
+    """The answers for some faces, without their landmarks."""
+    intervals, is_face = prediction.intervals, prediction.is_face
+    return Prediction(
+        angles=prediction.angles[rows],
+        intervals=None if intervals is None else intervals[rows],
+        is_face=None if is_face is None else is_face[rows],
+    )
+
+
+def _names(known: np.ndarray) -> str:
+    """The angles that any face has, from an (N, 3) mask."""
+    return " and ".join(np.array(ANGLES)[known.any(axis=0)]) or "nothing"
 
 
 def mean_error(method: Method, faces: Faces) -> float:

@@ -1,12 +1,16 @@
 import csv
 import io
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
 from PIL import Image
 
 from headpose_lib.app.cli import main
 from headpose_lib.data import degrade, sample_photos
+from headpose_lib.geometry import ANGLES
 
 
 @pytest.fixture
@@ -32,3 +36,17 @@ def box(astronaut, tmp_path):
     """Write face.png, and give its box as text."""
     Image.fromarray(astronaut.image(0)).save(tmp_path / "face.png")
     return ",".join(map(str, astronaut.boxes[0].round(2)))
+
+
+@pytest.fixture
+def labels(headpose, held_out):
+    """Sixty labelled faces of ten people, on disk. Save the table to use it."""
+    for i, image in enumerate(held_out.images()):
+        Image.fromarray(image).save(f"{i}.png")
+        points = "\n".join(f"{x} {y}" for x, y in held_out.landmarks[i])
+        Path(f"{i}.pts").write_text(f"version: 1\nn_points: 68\n{{\n{points}\n}}\n")
+    table = pd.DataFrame(
+        np.c_[held_out.boxes, held_out.angles], columns=["x0", "y0", "x1", "y1", *ANGLES]
+    )
+    names = table.index.astype(str)
+    return table.assign(image=names + ".png", landmarks=names + ".pts", subject=table.index % 10)

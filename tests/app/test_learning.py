@@ -1,54 +1,26 @@
+"""``headpose train``: whom it learns from, what it refuses, and what it writes."""
+
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
-from PIL import Image
 
-from headpose_lib import HeadposeError
+from headpose_lib.app.learning import train
+from headpose_lib.app.training_faces import choose_faces
 from headpose_lib.data import load
-from headpose_lib.geometry import ANGLES, geodesic_error
+from headpose_lib.methods import method_class
+from headpose_lib.methods.net import Net
+from headpose_lib.storage import SHIPPED
 
 
-@pytest.fixture
-def labels(headpose, held_out):
-    """Sixty labelled faces of ten people, on disk. Save the table to use it."""
-    for i, image in enumerate(held_out.images()):
-        Image.fromarray(image).save(f"{i}.png")
-        points = "\n".join(f"{x} {y}" for x, y in held_out.landmarks[i])
-        Path(f"{i}.pts").write_text(f"version: 1\nn_points: 68\n{{\n{points}\n}}\n")
-    table = pd.DataFrame(
-        np.c_[held_out.boxes, held_out.angles], columns=["x0", "y0", "x1", "y1", *ANGLES]
-    )
-    names = table.index.astype(str)
-    return table.assign(image=names + ".png", landmarks=names + ".pts", subject=table.index % 10)
+def saved(table, name="faces.csv"):
+    table.to_csv(name, index=False)
+    return name
 
 
-def saved(table):
-    table.to_csv("faces.csv", index=False)
-    return "faces.csv"
-
-
-def test_missing_angles_come_from_landmarks(labels, held_out):
-    faces = load(saved(labels.drop(columns=list(ANGLES))))
-    assert faces.truth == "eq7" and geodesic_error(faces.angles, held_out.angles).mean() < 3
-
-
-def test_a_table_splits_by_person_or_as_it_says(labels):
-    parts = [set(load(saved(labels), split).groups) for split in ("train", "validation", "test")]
-    assert list(map(len, parts)) == [7, 1, 2] and len(set.union(*parts)) == 10
-    chosen = labels.assign(split=np.where(labels.subject < 3, "test", "train"))
-    assert set(load(saved(chosen), "test").groups) == {"0", "1", "2"}
-    chosen.loc[10, "split"] = "train"
-    with pytest.raises(HeadposeError, match=r"Line 12.*both test and train"):
-        load(saved(chosen), "train")
-
-
-def test_evaluate_reports_and_plots(headpose, labels):
-    result = headpose("evaluate", saved(labels), "--size", 20, "--plot", "plots/yaw.png")
-    assert all(word in result.stdout for word in ("60 faces", "geodesic", "95% low", "pm90", "#"))
-    assert "seem" not in result.stdout and Image.open("plots/yaw.png").width > 100
-    assert headpose("evaluate", "faces.csv", "--plot", "0.png").exit_code == 2
+def chosen(*tables, method="rbm-direct"):
+    return choose_faces(tables, method_class(method))
 
 
 def test_an_opposite_sign_is_reported_and_stops_training(headpose, labels):
@@ -60,9 +32,9 @@ def test_an_opposite_sign_is_reported_and_stops_training(headpose, labels):
 
 def test_a_trained_model_reads_back(headpose, labels):
     result = headpose("train", saved(labels), "--method", "sdm", "--output", "out/my.model")
-    assert (
-        "48 faces in 8 groups" in result.stdout and result.stdout.count("12 faces in 2 groups") == 2
-    )
+    held = load("faces.csv", "test")
+    assert f"Learned from faces.csv: {60 - len(held)} faces" in result.stdout
+    assert result.stdout.count(f"sdm on faces.csv: {len(held)} faces") == 2
     rows = headpose("estimate", "--boxes", "faces.csv", "--model", "out/my.model").rows
     assert np.abs([float(row["yaw"]) for row in rows] - labels.yaw).mean() < 8
 
@@ -74,7 +46,14 @@ def test_a_trained_model_reads_back(headpose, labels):
         (lambda t: t.assign(subject="me"), "model", "only one person"),
         (lambda t: t.replace("5.png", "gone.png"), "model", "Line 7"),
         (lambda t: t.replace("5.pts", "faces.csv"), "model", "between braces"),
+        (lambda t: t[:2], "model", "Too few faces with landmarks"),
+        (lambda t: t[:35], "model", "at least 30 and 10"),
+        (lambda t: t.assign(split="test"), "model", "No row has the split train"),
+        (lambda t: t.assign(roll=0), "model", "60 of the 60 roll labels are 0°"),
+        (lambda t: t.assign(yaw=np.where(t.index < 57, 15, t.yaw)), "model", "yaw labels are 15°"),
         (lambda t: t, "faces.csv", "no model"),
+        (lambda t: t, "faces.csv/model", "cannot be written"),
+        (lambda t: t, SHIPPED / "mine.npz", "among the shipped models"),
     ],
 )
 def test_training_refuses_before_it_starts(headpose, labels, change, output, message):
@@ -88,16 +67,76 @@ def test_one_bad_table_among_good_ones_is_named(headpose, labels):
     assert "radians.csv: The labels for yaw look like radians" in result.stderr
 
 
-def test_angles_from_0_to_360_are_the_same_angles(labels, held_out):
-    assert np.allclose(load(saved(labels.assign(yaw=labels.yaw % 360))).angles, held_out.angles)
-
-
 def test_nobody_held_out_in_one_table_is_learned_from_another(labels):
-    from headpose_lib.app.learning import train
-
     splits = np.select([labels.subject < 2, labels.subject < 4], ["test", "validation"], "train")
-    labels.assign(split=splits)[:30].to_csv("split.csv")
-    result = train(["split.csv", saved(labels[30:])], "rbm-direct", hidden=5, epochs=1)
-    learned, held = set(result.faces.groups), set(result.after.faces.groups)
-    assert learned and {"2", "3"} <= held and not learned & (held | {"0", "1"})
-    assert not held & {"0", "1"}
+    faces, held = chosen(saved(labels.assign(split=splits)[:30], "split.csv"), saved(labels[30:]))
+    assert (set(faces.groups), len(faces)) == (set("456789"), 36)
+    assert (set(held.groups), len(held)) == (set("23"), 12)
+
+
+def test_photos_with_one_name_in_two_folders_are_different_photos(labels):
+    Path("other").mkdir()
+    for name in labels.image[:20]:
+        Path("other", name).write_bytes(Path(name).read_bytes())
+    table = labels.drop(columns=["subject", "landmarks"])
+    other = saved(table[:20].assign(split="validation"), "other/faces.csv")
+    faces, held = chosen(saved(table.assign(split="train")), other)
+    assert (len(faces), len(held)) == (60, 20)
+
+
+def test_two_people_are_enough(labels):
+    faces, held = chosen(saved(labels.assign(subject=labels.index % 2)))
+    assert len(faces) == len(held) == 30 and not set(faces.groups) & set(held.groups)
+
+
+def test_a_new_person_brings_nobody_that_was_learned_from_into_the_report(labels):
+    before, _ = chosen(saved(labels[labels.subject < 9]))
+    _, held = chosen(saved(labels))
+    assert not set(before.groups) & set(held.groups)
+
+
+def test_patch_needs_held_out_faces_within_90_degrees(headpose, labels):
+    held = labels.subject < 2
+    saved(labels.assign(split=np.where(held, "validation", "train"), yaw=labels.yaw.mask(held, 95)))
+    result = headpose("train", "faces.csv", "--method", "patch", "--output", "model")
+    assert "Too few faces with a yaw within ±90°" in result.stderr and "0 of other" in result.stderr
+
+
+def test_patch_gives_no_intervals_from_a_handful_of_faces(labels):
+    result = train([saved(labels)], "patch", copies=4)
+    assert result.after.prediction.intervals is None and "no intervals" in result.notes()[-1]
+
+
+def test_a_model_that_learned_nothing_is_not_written(headpose, labels):
+    Path("model").write_bytes(earlier := (SHIPPED / "sdm.npz").read_bytes())
+    angles = ["pitch", "yaw", "roll"]
+    labels[angles] = np.random.default_rng(0).permutation(labels[angles])
+    result = headpose("train", saved(labels), "--method", "rbm-direct", "--output", "model")
+    learned, held = chosen("faces.csv")
+    mean_pose_error = np.abs(held.angles - learned.angles.mean(axis=0)).mean()
+    assert f"mean pose by {mean_pose_error:.2f}°" in result.stderr
+    assert result.exit_code == 1 and Path("model").read_bytes() == earlier
+
+
+@pytest.mark.parametrize(("bias", "kept"), [(0, True), (8, False)])
+def test_a_fine_tuned_model_must_not_lose_to_its_start(headpose, labels, monkeypatch, bias, kept):
+    class Biased(Net):
+        def predict_crops(self, crops):
+            answer = super().predict_crops(crops)
+            return replace(answer, angles=answer.angles + np.array([0, 0, bias]))
+
+    monkeypatch.setattr(Net, "fit", lambda *arguments, **options: Biased.load())
+    result = headpose("train", saved(labels), "--method", "net", "--output", "model")
+    assert Path("model").exists() == kept
+    assert ("the one that it started from" in result.stderr) != kept
+    assert ("too few faces to recalibrate" in result.stdout) == kept
+
+
+def test_a_file_that_appears_during_training_is_kept(headpose, labels, monkeypatch):
+    def fit(*arguments, **options):
+        Path("model").write_text("my notes")
+        return Net.load()
+
+    monkeypatch.setattr(Net, "fit", fit)
+    result = headpose("train", saved(labels), "--method", "net", "--output", "model")
+    assert "no model" in result.stderr and Path("model").read_text() == "my notes"

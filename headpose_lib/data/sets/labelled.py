@@ -1,7 +1,8 @@
 """A user's own labelled ``faces.csv``."""
 
-import re
-from functools import lru_cache
+import os
+import unicodedata
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,26 +11,99 @@ from headpose_lib.data.boxes import check_box
 from headpose_lib.data.faces import Faces, as_sources
 from headpose_lib.data.images import read_image
 from headpose_lib.data.sets.labels import fit_labels
-from headpose_lib.data.splits import SPLITS, hold_out
-from headpose_lib.data.table import BOX, Row, Table, read_text
+from headpose_lib.data.sets.point_files import SCHEME_BY_COUNT, check_points, read_points
+from headpose_lib.data.splits import SPLITS, split_by_name, validation_by_name
+from headpose_lib.data.table import BOX, Row, Table
 from headpose_lib.errors import HeadposeError
-from headpose_lib.geometry import ANGLES, SCHEMES
-from headpose_lib.geometry.fitting import MIN_POINTS
+from headpose_lib.geometry import ANGLES
 from headpose_lib.geometry.rotations import wrap
 
-_SCHEME_OF = {len(scheme.anchors): name for name, scheme in SCHEMES.items()}
+_OTHER_SPELLINGS = {
+    "training": "train",
+    "val": "validation",
+    "valid": "validation",
+    "dev": "validation",
+    "testing": "test",
+}
 
 
 def load(path: Path, split: str | None = None) -> Faces:
-    """The table's faces, or one split of them. Any bad row stops it, naming the line.
+    """The table's faces, or one split of them."""
+    return LabelledTable(path).faces(split)
 
-    An angle that a face with landmarks lacks comes from Eq. 7.
-    """
-    if not (rows := list(Table(path))):
-        raise HeadposeError(f"{path} has a header but no faces.")
-    shape_of = lru_cache(1)(lambda image: read_image(image).shape)
+
+class LabelledTable:
+    """A table's rows, who is in each, and which split that puts it in."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.rows = path, list(Table(path))
+        if not self.rows:
+            raise HeadposeError(f"{path} has a header but no faces.")
+        self.has_splits = any(row.cells.get("split") for row in self.rows)
+        # Each row's subject, or else its photo. A name stays the same wherever the folder moves.
+        self.names = np.array([_subject(row) or _photo_name(row) for row in self.rows])
+
+    def splits(self) -> np.ndarray:
+        """Each row's split: as the table says, or else by its person's name."""
+        if not self.has_splits:
+            return split_by_name(self.names)
+        splits = self.given_splits()
+        if "validation" not in splits:
+            training = np.flatnonzero(splits == "train")
+            splits[training[validation_by_name(self.names[training])]] = "validation"
+        return splits
+
+    def given_splits(self) -> np.ndarray:
+        """The ``split`` column. No person may be in two splits."""
+        splits: list[str] = []
+        first_seen: dict[str, str] = {}
+        for row, name in zip(self.rows, self.names, strict=True):
+            text = row.cells["split"].lower()
+            split = _OTHER_SPELLINGS.get(text, text)
+            if split not in SPLITS:
+                raise row.error(f"split is {text!r}, not one of {', '.join(SPLITS)}.")
+            if first_seen.setdefault(name, split) != split:
+                raise row.error(f"{name} is in both {first_seen[name]} and {split}.")
+            splits.append(split)
+        return np.array(splits, dtype=object)
+
+    def faces(self, split: str | None = None) -> Faces:
+        """All the faces, or one split's. Any bad row among them stops it, naming the line."""
+        if split is None:
+            return _read_faces(self.path, self.rows)
+        if (chosen := self.splits() == split).any():
+            return self.faces_at(chosen)
+        if self.has_splits:
+            raise HeadposeError(f"No row of {self.path} has the split {split}.")
+        raise HeadposeError(
+            f"{self.path} has too few people or photos to set one aside for {split}. "
+            "Three splits need three."
+        )
+
+    def faces_at(self, chosen: np.ndarray) -> Faces:
+        """The faces of the rows where a mask is true."""
+        return _read_faces(self.path, [self.rows[index] for index in np.flatnonzero(chosen)])
+
+
+def _subject(row: Row) -> str:
+    return row.cells.get("subject", "").casefold()
+
+
+def _photo_name(row: Row) -> str:
+    """The photo's path from the table's folder, spelled alike on every system."""
+    path = Path(os.path.normpath(row.cells["image"].replace("\\", "/")))
+    folder = row.table.path.parent.absolute()
+    if path.is_relative_to(folder):
+        path = path.relative_to(folder)
+    return unicodedata.normalize("NFC", path.as_posix())
+
+
+def _read_faces(path: Path, rows: list[Row]) -> Faces:
+    """An angle that a face with landmarks lacks comes from Eq. 7."""
     images = [row.path("image") for row in rows]
-    boxes, angles = (np.array([row.numbers(names) for row in rows]) for names in (BOX, ANGLES))
+    boxes = np.array([row.numbers(BOX) for row in rows])
+    angles = np.array([row.numbers(ANGLES) for row in rows])
+    shape_of = cache(lambda image: read_image(image).shape)
     points = {}
     for index, row in enumerate(rows):
         try:
@@ -38,72 +112,42 @@ def load(path: Path, split: str | None = None) -> Faces:
                 raise HeadposeError("an angle is beyond 360°.")
             if row.cells.get("landmarks"):
                 points[index] = read_points(row.path("landmarks"))
+                check_points(points[index], boxes[index])
         except HeadposeError as error:
             raise row.error(str(error)) from error
 
-    angles = wrap(angles)
-    counts = sorted({len(found) for found in points.values()}) or [68]
-    if len(counts) > 1:
-        raise HeadposeError(f"{path} mixes landmark files of {counts[0]} and {counts[1]} points.")
-    landmarks, completed, points68 = (np.full((len(rows), n, 2), np.nan) for n in (*counts * 2, 68))
-    truth = "given" if np.isfinite(angles).any() else "eq7"
+    count, *others = sorted({len(found) for found in points.values()}) or [68]
+    if others:
+        raise HeadposeError(f"{path} mixes landmark files of {count} and {others[0]} points.")
+    scheme = SCHEME_BY_COUNT[count]
+    landmarks = np.full((len(rows), count, 2), np.nan)
+    completed = landmarks.copy()
+    points68 = np.full((len(rows), 68, 2), np.nan)
+    fitted_angles = np.full((len(rows), 3), np.nan)
     if marked := list(points):
         landmarks[marked] = list(points.values())
-        fitted, completed[marked], points68[marked] = fit_labels(
-            _SCHEME_OF[counts[0]], landmarks[marked]
-        ).values()
-        angles[marked] = np.where(np.isnan(angles[marked]), fitted, angles[marked])
+        fitted = fit_labels(scheme, landmarks[marked])
+        completed[marked] = fitted["completed"]
+        points68[marked] = fitted["points68"]
+        fitted_angles[marked] = fitted["angles"]
 
-    ids = np.array([f"{row.cells['image']} {box}" for row, box in zip(rows, boxes, strict=True)])
-    faces = Faces(
-        path.name, ids, _groups(rows, images), as_sources(images), boxes, angles,
-        _SCHEME_OF[counts[0]], landmarks, completed, points68, truth,
-    )  # fmt: skip
-    return _split(faces, rows, split) if split else faces
-
-
-def read_points(path: Path) -> np.ndarray:
-    """The (D, 2) points between the braces of a ``.pts`` file. "nan nan" or "-1 -1" is hidden."""
-    try:
-        body = re.split("[{}]", read_text(path))[1]
-        points = np.array(body.split(), float).reshape(-1, 2)
-    except HeadposeError:
-        raise
-    except (IndexError, ValueError) as error:
-        raise HeadposeError(f"{path} does not hold pairs of numbers between braces.") from error
-    points[(points == -1).all(axis=1) | ~np.isfinite(points).all(axis=1)] = np.nan
-    if len(points) not in _SCHEME_OF:
-        raise HeadposeError(f"{path} has {len(points)} points. We know {sorted(_SCHEME_OF)}.")
-    if len(np.unique(points[np.isfinite(points[:, 0])], axis=0)) < MIN_POINTS:
-        raise HeadposeError(f"{path} has fewer than {MIN_POINTS} distinct visible points.")
-    return points
-
-
-def _groups(rows: list[Row], images: list[Path]) -> np.ndarray:
-    """Each face's subject, or else its photo."""
-    subjects = (row.cells.get("subject", "").casefold() for row in rows)
-    return np.array([name or str(image) for name, image in zip(subjects, images, strict=True)])
-
-
-def given_splits(rows: list[Row], groups: np.ndarray) -> np.ndarray | None:
-    """The table's ``split`` column, if it has one. No person may be in two splits."""
-    if "split" not in rows[0].cells:
-        return None
-    names, seen = [row.cells["split"].lower() for row in rows], dict[str, str]()
-    for row, name, group in zip(rows, names, groups, strict=True):
-        if name not in SPLITS:
-            raise row.error(f"split is {name!r}, not one of {', '.join(SPLITS)}.")
-        if seen.setdefault(group, name) != name:
-            raise row.error(f"{group} is in both {seen[group]} and {name}.")
-    return np.array(names)
-
-
-def _split(faces: Faces, rows: list[Row], split: str) -> Faces:
-    """As the table says, or else 70, 10 and 20% of the people."""
-    if (names := given_splits(rows, faces.groups)) is None:
-        rest, test = hold_out(faces, 0.2)
-    elif "validation" in names or "train" not in names:
-        return faces[names == split]
-    else:
-        rest, test = faces[names == "train"], faces[names == "test"]
-    return test if split == "test" else hold_out(rest, 0.125)[SPLITS.index(split)]
+    given = np.isfinite(angles)
+    origins = {"given": given.any(), "eq7": np.isfinite(fitted_angles[~given]).any()}
+    ids = [f"{row.cells['image']} {box}" for row, box in zip(rows, boxes, strict=True)]
+    # Two tables may name different photos alike, so a photo's group is its whole path.
+    groups = [
+        _subject(row) or str(image.resolve()) for row, image in zip(rows, images, strict=True)
+    ]
+    return Faces(
+        name=path.name,
+        ids=np.array(ids),
+        groups=np.array(groups),
+        sources=as_sources(images),
+        boxes=boxes,
+        angles=np.where(given, wrap(angles), fitted_angles),
+        scheme=scheme,
+        landmarks=landmarks,
+        completed=completed,
+        points68=points68,
+        truth="+".join(origin for origin, used in origins.items() if used) or "given",
+    )
