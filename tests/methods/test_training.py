@@ -170,10 +170,10 @@ def test_the_heads_mirror_signs_are_those_that_the_shipped_network_learned_with(
 
 
 def test_a_few_faces_leave_the_intervals_as_wide_as_they_were(train, held_out):
-    shipped, tuned = net.Net.load(), net.Net.fit(train[:30], steps=30, batch=16, rate=0.001)
+    shipped, tuned = net.Net.load(), net.Net.fit(train[:30], batch=8, rate=0.001)
     widths = tuned.predict(held_out).intervals / shipped.predict(held_out).intervals
     assert np.allclose(np.median(widths, axis=0), 1, atol=0.15)
-    assert tuned.threshold == shipped.threshold
+    assert tuned.threshold == shipped.threshold and tuned.settings.steps == 60
 
 
 def test_fine_tuning_learns_another_convention_without_roll_labels(train, held_out, monkeypatch):

@@ -79,6 +79,8 @@ class Net(Method):
             learned, validation = spare_for_calibration(learned, seed)
         elif len(validation := cls.usable(validation)) < FEWEST_TO_CALIBRATE:
             validation = None
+        if start and "steps" not in changes:
+            settings = settings.shortened_for(len(learned))
         scenes = Scenes(
             completed(learned, start),
             VIEW,

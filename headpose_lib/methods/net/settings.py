@@ -1,13 +1,15 @@
 """How `net` is trained."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
 
 from headpose_lib.data.augment.scenes import VARIATIONS
 from headpose_lib.errors import HeadposeError
 from headpose_lib.methods.settings import Count, NonNegative, Positive, Range, Share
 
 _STAGES = 3
+# Fine-tuning for longer learns a small set by heart. Chosen on AFLW's validation faces.
+_STEPS_PER_FACE = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +33,10 @@ class NetSettings:
             raise HeadposeError(
                 f"The setting without cannot name {unknown[0]!r}. It may: {', '.join(VARIATIONS)}."
             )
+
+    def shortened_for(self, face_count: int) -> Self:
+        """The same settings, with no more steps than it helps to fine-tune on so many faces."""
+        return replace(self, steps=min(self.steps, _STEPS_PER_FACE * face_count))
 
 
 PRESETS = {
