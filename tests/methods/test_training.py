@@ -12,7 +12,7 @@ torch = pytest.importorskip("torch")
 
 from headpose_lib import HeadposeError  # noqa: E402
 from headpose_lib.data.augment.scenes import Scenes  # noqa: E402
-from headpose_lib.evaluation.scoring import mean_error  # noqa: E402
+from headpose_lib.evaluation.scoring import mean_error, score  # noqa: E402
 from headpose_lib.geometry import SCHEMES, face_model, fit_pose  # noqa: E402
 from headpose_lib.methods import net  # noqa: E402
 from headpose_lib.methods.net import muon, pose_network, pose_training  # noqa: E402
@@ -184,3 +184,4 @@ def test_fine_tuning_learns_another_convention_without_roll_labels(train, held_o
     )
     tuned = net.Net.fit(shifted, steps=120, batch=24, rate=0.001)
     assert mean_error(tuned, test) < 0.75 * mean_error(net.Net.load(), test)
+    assert np.nanmean(score(tuned, test).coverage) > 0.8

@@ -11,7 +11,7 @@ from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, cro
 from headpose_lib.data.faces import Faces
 from headpose_lib.data.splits import FEWEST_TO_CALIBRATE, spare_for_calibration
 from headpose_lib.errors import HeadposeError
-from headpose_lib.geometry import bounding_boxes
+from headpose_lib.geometry import bounding_boxes, to_rotation
 from headpose_lib.methods.base import Method, Prediction, expect_crop
 from headpose_lib.methods.net.calibration import Calibration, inherited, measured, updated
 from headpose_lib.methods.net.distribution import PoseDistribution
@@ -31,7 +31,7 @@ _MISFITS, _SECOND_SHARE, _LEAST_SPREAD = (1.4, 2.4), 0.7, 0.025
 _CHUNK = 32  # crops at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000
 _QUANTISING_SCENES = 512  # the first of those set the scales of the 8-bit network
-_PLAIN_FACES = 1000  # at most, to compare two networks' intervals on
+_PLAIN_FACES = 1000  # at most, to set intervals on without any damage
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,7 +121,8 @@ class Net(Method):
         )
         result = net._measured(held) if start is None else net._inherited(start, learned)
         if start and validation is not None:
-            result = updated(result, net._measured(held), validation)
+            plain = completed(validation.take(_PLAIN_FACES), start)
+            result = updated(result, net._measured_also_on(plain, held), validation)
         return replace(net, widening=result.widening, threshold=result.threshold)
 
     @classmethod
@@ -135,6 +136,12 @@ class Net(Method):
     def _measured(self, held: Batch) -> Calibration:
         belief = self.infer(held.crops[held.is_face])
         return measured(belief, held.rotations[held.is_face])
+
+    def _measured_also_on(self, faces: Faces, held: Batch) -> Calibration:
+        """Wide enough for the user's faces as they are, too, which are what it will be run on."""
+        damaged = self._measured(held)
+        plain = measured(self.infer(self.crops(faces)), to_rotation(faces.angles).as_matrix())
+        return replace(damaged, widening=np.maximum(damaged.widening, plain.widening))
 
     def _inherited(self, start: "Net", faces: Faces) -> Calibration:
         crops = self.crops(faces.take(_PLAIN_FACES))
