@@ -42,24 +42,29 @@ def find_faces(image: np.ndarray, detector: Detector | None = None) -> np.ndarra
 
 
 def default_detector() -> Detector:
-    """YuNet, fetched once into the data folder. If that fails, the cascade."""
-    return _detector_at(data_folder() / "yunet" / SOURCES["yunet"].files[0].name)
+    """YuNet, fetched once into the data folder. Until it is there, the cascade."""
+    path = data_folder() / "yunet" / SOURCES["yunet"].files[0].name
+    return _yunet_at(path) if path.exists() or _fetched(path) else cascade_boxes
 
 
 @once
-def _detector_at(path: Path) -> Detector:
-    try:
-        if not path.exists():
-            from headpose_lib.data.fetch.download import download
+def _fetched(path: Path) -> bool:
+    """Try to fetch YuNet. Only the first call for a path tries, and says so if it fails."""
+    from headpose_lib.data.fetch.download import download
 
-            download("yunet", progress=False, timeout=10, retries=0)
+    try:
+        download("yunet", progress=False, timeout=10, retries=0)
     except (HeadposeError, OSError):
         print(
             "The YuNet detector could not be fetched, so a simpler one is used: it finds only "
             "larger, frontal faces. To get YuNet: python data_download.py yunet",
             file=sys.stderr,
         )
-        return cascade_boxes
+    return path.exists()
+
+
+@once
+def _yunet_at(path: Path) -> Detector:
     try:
         return YuNet(path.read_bytes())
     except cv2.error as error:

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -7,8 +8,10 @@ from PIL import Image
 import headpose_lib
 from headpose_lib.data import box_sizes, degrade, sample_photos
 from headpose_lib.data.cropping import box_centres
+from headpose_lib.data.folder import data_folder
 from headpose_lib.finding.cascade import cascade_boxes
-from headpose_lib.finding.detection import find_faces
+from headpose_lib.finding.detection import default_detector, find_faces
+from headpose_lib.finding.yunet import YuNet
 
 
 def test_offline_the_cascade_serves_and_says_so_once(headpose, box):
@@ -22,6 +25,16 @@ def test_offline_the_cascade_serves_and_says_so_once(headpose, box):
     found = [float(result.rows[1][corner]) for corner in ("x0", "y0", "x1", "y1")]
     assert np.allclose(found, np.array(box.split(","), float), atol=6)
     assert len(result.stderr.splitlines()) == 1 and "larger, frontal" in result.stderr
+
+
+@pytest.mark.real("yunet")
+def test_yunet_is_picked_up_once_it_is_there(tmp_path, monkeypatch):
+    fetched = data_folder() / "yunet"
+    monkeypatch.setenv("HEADPOSE_DATA", str(tmp_path))
+    monkeypatch.setenv("HEADPOSE_OFFLINE", "1")
+    assert default_detector() is cascade_boxes
+    shutil.copytree(fetched, tmp_path / "yunet", dirs_exist_ok=True)
+    assert isinstance(default_detector(), YuNet)
 
 
 def test_the_cascades_false_alarms_get_no_row():
