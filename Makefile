@@ -1,6 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
-DATASET ?= synthetic
+DATASET ?=
 SEED ?= 0
 EXTRAS ?= test
 
@@ -8,7 +8,7 @@ BIN := $(abspath $(VENV))/bin
 LOWEST := build/lowest
 export PATH := $(BIN):$(PATH)
 
-.PHONY: course test lab install install-train notebooks results models benchmark browser-test mutation-test lowest-test
+.PHONY: course test lab install install-train notebooks results models benchmark browser-test mutation-test rerun-test lowest-test
 
 course: install
 	$(BIN)/python scripts/run_course.py --dataset "$(DATASET)" --seed $(SEED) $(ONLY)
@@ -58,6 +58,9 @@ browser-test: install
 
 mutation-test: install
 	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/break_equations.py
+
+rerun-test: install
+	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/rerun_cells.py $(ONLY)
 
 # The quick tests, in an environment of their own with the oldest versions that pyproject.toml allows.
 # Use Python 3.11: for a newer one, uv takes the oldest versions that have a wheel for it.

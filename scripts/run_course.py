@@ -1,10 +1,14 @@
 """Run the notebooks with papermill: ``make course``. A failed one does not stop the others."""
 
 import html
+import os
 import re
 import shutil
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +16,17 @@ import click
 import nbformat
 import papermill
 from nbconvert import HTMLExporter
+from nbconvert.preprocessors import TagRemovePreprocessor
+
+from headpose_lib.app.commands import plain_errors
+from headpose_lib.data import load
+from headpose_lib.data.catalogue import REAL_SETS
+from headpose_lib.data.fetch.download import download, is_downloaded
+from headpose_lib.data.fetch.sources import SOURCES
 
 ROOT = Path(__file__).resolve().parents[1]
 WIDGET = "application/vnd.jupyter.widget-view+json"
+KEPT_METADATA = ("tags", "alt", "jupyter")  # the last holds whether a cell is collapsed
 PAGE = """<!doctype html><meta charset="utf-8"><title>{title}</title>
 <style>body {{font: 17px/1.6 system-ui; max-width: 46em; margin: 3em auto; padding: 0 1em}}</style>
 <h1>{title}</h1><p>Data set: {dataset}. Seed: {seed}.</p><ul>{items}</ul>
@@ -28,14 +40,22 @@ def tidy(notebook: nbformat.NotebookNode) -> None:
         {"kernelspec": kernel, "language_info": {"name": "python"}}
     )
     for cell in notebook.cells:
-        cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
+        cell.metadata = {key: cell.metadata[key] for key in KEPT_METADATA if cell.metadata.get(key)}
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(WIDGET, None)
 
 
-def run(source: Path, target: Path, parameters: dict[str, Any], timeout: int) -> str:
-    """Execute one notebook. Returns "", or which cell failed and why."""
-    failure = ""
+@dataclass(frozen=True)
+class Outcome:
+    """How one notebook's run ended."""
+
+    seconds: float
+    failure: str  # "", or which cell failed and why
+
+
+def run(source: Path, into: Path, parameters: dict[str, Any], timeout: int) -> Outcome:
+    """Execute one notebook into a folder."""
+    start, target, failure = time.monotonic(), into / source.name, ""
     try:
         papermill.execute_notebook(
             source, target, parameters, request_save_on_cell_execute=False, kernel_name="python3",
@@ -49,7 +69,18 @@ def run(source: Path, target: Path, parameters: dict[str, Any], timeout: int) ->
     notebook = nbformat.read(target, 4)
     tidy(notebook)
     nbformat.write(notebook, target)
-    return failure
+    return Outcome(seconds=time.monotonic() - start, failure=failure)
+
+
+def made_ready(dataset: str) -> str:
+    """The name under which the notebooks can load a set. A published one is fetched if missing."""
+    if dataset in REAL_SETS and not is_downloaded(dataset):
+        source = SOURCES[dataset]
+        click.echo(f"Fetching {source.credit}\n  Terms: {source.terms}.")
+        download(dataset)
+    load(dataset, count=1)  # once, here: it works out a set's labels, or says what is wrong
+    # The notebooks run in their own folder, where a relative path would mean something else.
+    return str(Path(dataset).resolve()) if Path(dataset).is_file() else dataset
 
 
 def write_html(path: Path) -> str:
@@ -57,47 +88,64 @@ def write_html(path: Path) -> str:
     notebook = nbformat.read(path, 4)
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     title = next(iter(re.findall(r"^# (.+)", prose, re.MULTILINE)), path.stem)
-    page = HTMLExporter().from_notebook_node(notebook, {"metadata": {"name": title}})[0]
+    exporter = HTMLExporter()
+    exporter.register_preprocessor(TagRemovePreprocessor(remove_cell_tags={"hide-cell"}), True)
+    page = exporter.from_notebook_node(notebook, {"metadata": {"name": title}})[0]
     page = re.sub(r'href="(\d\d_\w+)\.ipynb', r'href="\1.html', page)
+    page = page.replace('href="../', f'href="{ROOT.as_uri()}/')
     path.with_suffix(".html").write_text(page, encoding="utf-8")
     return title
 
 
 @click.command()
 @click.argument("numbers", nargs=-1)
-@click.option("--dataset", default="synthetic", help="A set's name, or a labelled faces.csv.")
+@click.option("--dataset", default="", help="A set's name, or a labelled faces.csv.")
 @click.option("--seed", default=0)
 @click.option("--into", type=Path, default=ROOT / "build" / "course", help="The output folder.")
 @click.option("--timeout", default=1800, help="Seconds that one cell may take.")
+@click.option("--jobs", default=min(2, os.cpu_count() or 1), help="Notebooks that run at once.")
 @click.option("--store", is_flag=True, help="Also store the outputs in notebooks/.")
+@plain_errors()
 def main(
-    numbers: tuple[str, ...], dataset: str, seed: int, into: Path, timeout: int, store: bool
+    numbers: tuple[str, ...],
+    dataset: str,
+    seed: int,
+    into: Path,
+    timeout: int,
+    jobs: int,
+    store: bool,
 ) -> None:
-    """Run the notebooks whose names start with NUMBERS, or all, into notebooks and HTML."""
-    if store and (dataset, seed) != ("synthetic", 0):
+    """Run the notebooks whose names start with NUMBERS, or all, into notebooks and HTML.
+
+    With no --dataset, each uses its own kind of synthetic heads.
+    """
+    if store and (dataset or seed):
         raise click.UsageError("Stored outputs use the defaults: real faces may not be shared.")
     sources = [
         p for p in sorted(ROOT.glob("notebooks/*.ipynb")) if p.name.startswith(numbers or "")
     ]
     if not sources:
         raise click.UsageError(f"No notebook's name starts with {' or '.join(numbers)}.")
-    # The notebooks run in their own folder, where a relative path would mean something else.
-    located = str(Path(dataset).resolve()) if Path(dataset).is_file() else dataset
-    parameters = {} if store else {"dataset": located, "seed": seed}
+    parameters: dict[str, Any] = {} if store else {"seed": seed}
+    if dataset:
+        parameters["dataset"] = made_ready(dataset)
     into = into.resolve()
     into.mkdir(parents=True, exist_ok=True)
     items, failures = [], 0
-    for source in sources:
-        start, target = time.monotonic(), into / source.name
-        failure = run(source, target, parameters, timeout)
-        outcome = f"FAILED in {failure}" if failure else "ok"
-        click.echo(f"{source.name:36} {time.monotonic() - start:4.0f} s  {outcome}")
-        link = f'<a href="{source.stem}.html">{html.escape(write_html(target))}</a>'
-        items.append(f"<li>{link} {html.escape(outcome) if failure else ''}</li>")
-        failures += bool(failure)
-        if store and not failure:
-            shutil.copyfile(target, source)
-    fields = {"dataset": html.escape(Path(dataset).name), "seed": seed, "items": "\n".join(items)}
+    with ProcessPoolExecutor(jobs) as pool:
+        outcomes = pool.map(
+            partial(run, into=into, parameters=parameters, timeout=timeout), sources
+        )
+        for source, outcome in zip(sources, outcomes, strict=True):
+            target, ending = into / source.name, outcome.failure and f"FAILED in {outcome.failure}"
+            click.echo(f"{source.name:36} {outcome.seconds:4.0f} s  {ending or 'ok'}")
+            link = f'<a href="{source.stem}.html">{html.escape(write_html(target))}</a>'
+            items.append(f"<li>{link} {html.escape(ending)}</li>")
+            failures += bool(ending)
+            if store and not ending:
+                shutil.copyfile(target, source)
+    name = html.escape(Path(dataset).name or "synthetic heads")
+    fields = {"dataset": name, "seed": seed, "items": "\n".join(items)}
     page = PAGE.format(title="Head pose from low-quality images", **fields)
     (into / "index.html").write_text(page, encoding="utf-8")
     click.echo(

@@ -1,0 +1,66 @@
+"""Show that the notebooks survive a student: ``make rerun-test``.
+
+Every cell is run twice on the way down, and once more on the way back up from the end. Each time it
+must give the same text and the same picture.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import click
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+
+ROOT = Path(__file__).resolve().parents[1]
+JOBS = 2
+
+
+def shown(cell: nbformat.NotebookNode) -> tuple[str, list[Any]]:
+    """What a cell printed, and what else it displayed."""
+    printed = "".join(output.get("text", "") for output in cell.outputs)
+    displayed = [output.data for output in cell.outputs if "data" in output]
+    return printed, [(data.get("text/plain"), data.get("image/png")) for data in displayed]
+
+
+def faults(path: Path) -> list[str]:
+    """Each cell of a notebook that changes or fails when it is run again."""
+    notebook = nbformat.read(path, 4)
+    client = NotebookClient(notebook, timeout=1800, resources={"metadata": {"path": path.parent}})
+    code = [index for index, cell in enumerate(notebook.cells) if cell.cell_type == "code"]
+    down = [(index, "at once") for index in code for _ in range(2)]
+    up = [(index, "after the later cells") for index in reversed(code)]
+    first: dict[int, tuple[str, list[Any]]] = {}
+    found = []
+    with client.setup_kernel():
+        for index, when in down + up:
+            cell = notebook.cells[index]
+            name = f"cell {index} ({cell.source.splitlines()[0]})"
+            try:
+                client.execute_cell(cell, index)
+            except CellExecutionError as error:
+                return [*found, f"{name} fails when run {when}: {error.ename}: {error.evalue}"]
+            if shown(cell) != first.setdefault(index, shown(cell)):
+                found.append(f"{name} changes when run again {when}")
+    return found
+
+
+@click.command()
+@click.argument("numbers", nargs=-1)
+def main(numbers: tuple[str, ...]) -> None:
+    """Try the notebooks whose names start with NUMBERS, or all."""
+    paths = [p for p in sorted(ROOT.glob("notebooks/*.ipynb")) if p.name.startswith(numbers or "")]
+    if not paths:
+        raise click.UsageError(f"No notebook's name starts with {' or '.join(numbers)}.")
+    failed = False
+    with ProcessPoolExecutor(JOBS) as pool:
+        for path, found in zip(paths, pool.map(faults, paths), strict=True):
+            click.echo("\n  ".join([f"{path.name:30} {'FAILED' if found else 'ok'}", *found]))
+            failed |= bool(found)
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()
