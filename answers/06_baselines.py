@@ -3,15 +3,22 @@
 import numpy as np
 
 
-def my_should_stop(losses, patience):
-    epochs_since_lowest = len(losses) - 1 - np.argmin(losses)
-    return epochs_since_lowest >= patience
+def my_layer(maps, filters, biases, stride):
+    padded = np.pad(maps, [(0, 0), (1, 1), (1, 1)])
+    side = filters.shape[-1]
+    tops = range(0, padded.shape[1] - side + 1, stride)
+    lefts = range(0, padded.shape[2] - side + 1, stride)
+    result = np.zeros((len(filters), len(tops), len(lefts)))
+    for row, top in enumerate(tops):
+        for column, left in enumerate(lefts):
+            window = padded[:, top : top + side, left : left + side]
+            result[:, row, column] = np.sum(filters * window, axis=(1, 2, 3)) + biases
+    return np.maximum(result, 0)
 
 
 ANSWERS = {
-    # That is where the landmarks will be when the second stage runs.
+    # A stage must learn from the kind of guess that it will be handed.
     "06.1": "c",
-    "06.2": my_should_stop,
-    # Far beyond the few percent of jitter that it was trained with.
-    "06.3": 0.4,
+    "06.2": 0.4,
+    "06.3": my_layer,
 }

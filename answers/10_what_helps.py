@@ -4,14 +4,15 @@ import numpy as np
 
 
 def landmark_error(found, true):
-    misses = np.linalg.norm(found - true, axis=1)
-    return 100 * misses.mean() / np.linalg.norm(true[1] - true[0])
+    distances = np.linalg.norm(found - true, axis=1)
+    between_eyes = np.linalg.norm(true[1] - true[0])
+    return 100 * distances.mean() / between_eyes
 
 
 ANSWERS = {
-    # For a Gaussian, the mean and the mode are one point.
+    # A Gaussian's mean is its peak.
     "10.1": "c",
     "10.2": landmark_error,
-    # 13 px times the cosine of the yaw falls below 2 px at about 81°.
-    "10.3": 83,
+    # The eyes must be under 2 px apart: 13 cos(yaw) < 2 from 81° on.
+    "10.3": 82,
 }

@@ -1,15 +1,23 @@
 """Worked answers for notebook 11."""
 
+import numpy as np
 
-def my_closest(patches, sites):
-    # ‖y‖² is left out: it is the same for every site.
-    return ((sites**2).sum(axis=1) - 2 * patches @ sites.T).argmin(axis=1)
+
+def my_prototypes(patches, count, rounds):
+    centres = np.array(patches[:count], float)  # a copy
+    for _ in range(rounds):
+        owner = closest(patches, centres)
+        for k in range(count):
+            members = patches[owner == k]
+            if len(members):
+                centres[k] = members.mean(axis=0)
+    return centres
 
 
 ANSWERS = {
-    # A Gaussian to the fourth power has a quarter of the variance.
+    # Four times the evidence divides the variance by 4, and the width by 2.
     "11.1": "b",
-    "11.2": my_closest,
-    # 2d² = (110 − d)² + (30 − d)² at d = 46.4.
+    "11.2": my_prototypes,
+    # 2c² > (110 − c)² + (30 − c)² comes to 280c > 13,000, so c > 46.4.
     "11.3": 47,
 }

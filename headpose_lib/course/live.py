@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
-
+from headpose_lib.course.results import Run
+from headpose_lib.course.starting import with_landmarks
 from headpose_lib.data import Faces
-from headpose_lib.evaluation.trials import summary
+from headpose_lib.evaluation.face_errors import error_table, with_numbered_groups
+from headpose_lib.geometry import angle_errors
 from headpose_lib.methods import Method
 from headpose_lib.methods.linear import MeanPose, Ridge
 from headpose_lib.methods.rbm_direct import RBMDirect
@@ -21,6 +22,7 @@ SHIPPED_TCDCN = "tcdcn (shipped)"
 
 def train_methods(faces: Faces, seed: int = 0, train_tcdcn: bool = False) -> dict[str, Method]:
     """Every method of the tables, trained from nothing. The network only if it is asked for."""
+    faces = with_landmarks(faces)
     rbm = RBMKL.fit(faces, seed=seed, **QUICK)
     methods = [
         MeanPose.fit(faces),
@@ -35,17 +37,17 @@ def train_methods(faces: Faces, seed: int = 0, train_tcdcn: bool = False) -> dic
     return {SHIPPED_TCDCN if m.name == "tcdcn" and not train_tcdcn else m.name: m for m in methods}
 
 
-def live_table(methods: Mapping[str, Method], faces: Faces, condition: str) -> pd.DataFrame:
-    """Each method's errors on some test faces, with the columns of the full run's tables."""
-    return pd.DataFrame(
-        {"dataset": faces.name, "condition": condition, "method": name}
-        | summary(faces, method.predict(faces))
+def run(methods: Mapping[str, Method], faces: Faces, condition: str) -> Run:
+    """Each method's error on each test face, in the form of a full run."""
+    faces = with_numbered_groups(with_landmarks(faces))
+    errors = {
+        (name, "tuned"): angle_errors(method.predict(faces).angles, faces.angles)
         for name, method in methods.items()
-    )
+    }
+    return Run(f"live run on {faces.name}\n{condition}", error_table(faces, errors))
 
 
-def beats_mean_pose(table: pd.DataFrame) -> bool:
-    """Does every method that was trained here beat the mean pose, in every condition?"""
-    means = table.pivot(index="method", columns="condition", values="mean")
-    trained = means.drop(["mean-pose", SHIPPED_TCDCN], errors="ignore")
-    return bool((trained < means.loc["mean-pose"]).all(axis=None))
+def beats_mean_pose(one: Run) -> bool:
+    """Does every method that was trained here beat the mean pose?"""
+    trained = {method for method, _ in one.rows} - {"mean-pose", SHIPPED_TCDCN}
+    return all(one.errors(method).mean() < one.errors("mean-pose").mean() for method in trained)

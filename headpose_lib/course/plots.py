@@ -1,6 +1,6 @@
 """One figure style, and the few kinds of picture that the notebooks draw again and again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -12,11 +12,13 @@ from numpy.typing import ArrayLike
 
 from headpose_lib.data import Faces
 from headpose_lib.data.cropping import box_centres, box_sizes
-from headpose_lib.geometry import projected_axes
+from headpose_lib.geometry import SCHEMES, projected_axes
 
 # The Okabe-Ito colours, which colour-blind readers can tell apart, and grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#888888")
 _AXES = ("#ff4b3e", "#22dd66", "#33aaff")
+_SIX = [36, 45, 30, 48, 54, 8]  # of the 68: eye corners, nose tip, mouth corners and chin
+_BRIGHT = ("#33ccff", "#ff5533", "#ffee33", "#33ee77", "#ff77ee", "#ffffff")
 # The 68 points as strokes: jaw, brows, nose, eyes, lips.
 _STROKES = (
     range(17), range(17, 22), range(22, 27), range(27, 31), range(31, 36),
@@ -29,7 +31,7 @@ def use_style() -> None:
     style: dict[Any, Any] = {
         "figure.facecolor": "white",
         "figure.figsize": (6.4, 3.2),
-        "figure.dpi": 90,
+        "figure.dpi": 96,
         "figure.constrained_layout.use": True,
         "font.size": 10,
         "axes.titlesize": 10,
@@ -37,7 +39,7 @@ def use_style() -> None:
         "axes.spines.right": False,
         "axes.prop_cycle": cycler(color=COLOURS),
         "legend.frameon": False,
-        "legend.fontsize": 9,
+        "legend.fontsize": 10,
     }
     plt.rcParams.update(style)
     np.set_printoptions(precision=2, suppress=True)
@@ -69,6 +71,13 @@ def draw_points(
 ) -> None:
     """(..., 2) points as dots."""
     axes.plot(*np.reshape(points, (-1, 2)).T, "o", color=colour, ms=size, mew=0, alpha=alpha)
+
+
+def draw_clouds(axes: Axes, samples: np.ndarray, scheme: str) -> None:
+    """(S, D, 2) samples of six landmarks, each in its own colour, and a ring at each mean."""
+    for point, colour in zip(SCHEMES[scheme].nearest_to(_SIX), _BRIGHT, strict=True):
+        draw_points(axes, samples[:, point], colour, size=3.5, alpha=0.85)
+        axes.plot(*samples[:, point].mean(axis=0), "o", ms=8, mfc=colour, mec="black", mew=1.3)
 
 
 def draw_wireframe(
@@ -121,16 +130,68 @@ def show_faces(
 
 
 def angle_titles(angles: np.ndarray) -> list[str]:
-    """Pitch, yaw and roll, short enough to stand over a small picture."""
-    return ["p {:+.0f}  y {:+.0f}  r {:+.0f}".format(*row) for row in np.round(angles) + 0]
+    """The angles that are known, short enough to stand over a small picture."""
+    titles = []
+    for row in np.round(angles) + 0:  # adding 0 turns −0 into 0
+        named = zip("pyr", row, strict=True)
+        known = [f"{letter} {angle:+.0f}" for letter, angle in named if np.isfinite(angle)]
+        titles.append("  ".join(known) or "no pose")
+    return titles
 
 
 def bars(
-    values: Mapping[str, float], label: str = "mean absolute error (°)", title: str = ""
+    values: Mapping[str, float],
+    label: str = "mean absolute error (°)",
+    title: str = "",
+    logarithmic: bool = False,
 ) -> None:
     """Named figures as horizontal bars, each with its value."""
     axes = panels(1, size=6.4, height=0.9 + 0.3 * len(values))[0]
-    axes.bar_label(axes.barh(list(values), list(values.values()), 0.65), fmt=" %.1f")
-    axes.set(xlabel=label, title=title, xlim=(0, 1.1 * max(values.values())))
+    drawn = axes.barh(list(values), list(values.values()), 0.65, log=logarithmic)
+    axes.bar_label(drawn, fmt=" {:,.0f}" if logarithmic else " {:.1f}")
+    longest = max(values.values())
+    limits = (0.5, 5 * longest) if logarithmic else (0, 1.1 * longest)
+    axes.set(xlabel=label, title=title, xlim=limits)
     axes.invert_yaxis()
+    plt.show()
+
+
+def plain_ticks(axes: Axes, x: Iterable[float], y: Iterable[float]) -> None:
+    """Ordinary numbers on logarithmic axes, in the place of powers of ten."""
+    axes.minorticks_off()
+    for axis, ticks in ((axes.xaxis, list(x)), (axes.yaxis, list(y))):
+        axis.set_ticks(ticks, [f"{tick:g}" for tick in ticks])
+
+
+def curves(
+    x: ArrayLike,
+    lines: Mapping[str, ArrayLike],
+    xlabel: str,
+    ylabel: str = "mean absolute error (°)",
+    style: str = "o-",
+    **settings: Any,
+) -> Axes:
+    """Named lines over one x axis, in a new figure. ``settings`` go to `Axes.set`."""
+    axes = panels(1, size=6.4, height=3.2)[0]
+    for name, y in lines.items():
+        axes.plot(x, y, style, label=name)
+    axes.set(xlabel=xlabel, ylabel=ylabel, **settings)
+    if len(lines) > 1:
+        axes.legend()
+    return axes
+
+
+def show_row(
+    images: Mapping[str, np.ndarray],
+    points: Sequence[np.ndarray] | np.ndarray | None = None,
+    *,
+    margin: float | None = None,
+    size: float = 1.9,
+) -> None:
+    """Titled images side by side, each with its points if there are any."""
+    grid = panels(len(images), size=min(size, 9 / len(images)), height=size + 0.3)
+    for index, (axes, (title, image)) in enumerate(zip(grid, images.items(), strict=True)):
+        show(axes, image, title, margin)
+        if points is not None:
+            draw_points(axes, points[index])
     plt.show()

@@ -1,190 +1,111 @@
-"""The plots of the full runs. Notebooks draw them, and ``make results`` saves them."""
+"""Plots of errors and verdicts that a notebook has worked out."""
 
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
-from headpose_lib.course.plots import COLOURS, panels, use_style
-from headpose_lib.course.results import data_label, read
-from headpose_lib.evaluation import patch_study
-from headpose_lib.evaluation.trials import Trials
+from headpose_lib.course.plots import COLOURS, panels
+from headpose_lib.course.results import Run
+from headpose_lib.evaluation.intervals import Mean, bootstrap_mean, verdict
+from headpose_lib.evaluation.patch_study import uniform_subset
 
-_ORDER = ("net", "rbm-gradient", "rbm-kl", "rbm-direct", "sdm", "tcdcn", "rbm-maxout", "ridge")
-_COLOUR = dict(zip(_ORDER, np.array(COLOURS)[[6, 0, 5, 3, 1, 2, 4, 7]], strict=True))
-
-
-def _line(axes: Axes, x: object, y: object, method: str, preset: str = "tuned") -> None:
-    style = ":" if method == "mean-pose" else "--" if preset == "paper" else ".-"
-    label = f"{method} (paper)" if preset == "paper" else method
-    axes.plot(np.array(x), np.array(y), style, color=_COLOUR.get(method, "black"), label=label)
-
-
-def _finish(grid: np.ndarray, title: str, label: str = "mean absolute error (°)") -> None:
-    grid[0].set(ylabel=label, ylim=(0, 1.05 * max(axes.dataLim.y1 for axes in grid)))
-    grid[0].figure.legend(*grid[0].get_legend_handles_labels(), loc="outside right center")
-    grid[0].figure.suptitle(title)
+# "Paper" alone would read as the paper's own figures, which we call published.
+PRESET_LABELS = {
+    "tuned": "tuned preset",
+    "paper": "paper preset",
+    "paper-converged": "paper preset, converged",
+}
+_MARKERS = {"tuned": "o", "paper": "s", "paper-converged": "D"}
+_VERDICT_COLOURS = {"holds": COLOURS[2], "does not hold": COLOURS[1], "cannot tell": "dimgrey"}
 
 
-def error_by_yaw() -> None:
-    """Fig. 7 of Wang, Wu and Ji."""
-    table = read("error-by-yaw").query("method in ['sdm', 'tcdcn', 'rbm-kl', 'rbm-gradient']")
-    grid = panels(2, size=4.4, height=3.2, sharey=True)
-    for axes, (condition, block) in zip(grid, table.groupby("condition", sort=False), strict=True):
-        for (method, preset), rows in block.groupby(["method", "preset"], sort=False):
-            _line(axes, rows.true_yaw, rows["mean"], method, preset)
-        axes.set(title=condition, xlabel="true yaw (°)", xticks=range(-45, 46, 15))
-    _finish(grid, f"Full run on {data_label(table.iloc[0])}")
+def _whisker(axes: Axes, mean: Mean, row: float, colour: str, marker: str = "o") -> None:
+    axes.plot([mean.low, mean.high], [row, row], color=colour)
+    axes.plot(mean.value, row, marker, color=colour, ms=5)
 
 
-def ablation() -> None:
-    """From the `paper` preset to `tuned`."""
-    table, axes = read("ablation"), panels(1, size=7.5, height=3.5)[0]
-    for offset, (method, rows) in zip((-0.13, 0.13), table.groupby("method"), strict=True):
-        whiskers = [rows["mean"] - rows.low, rows.high - rows["mean"]]
-        places = np.arange(len(rows)) + offset
-        axes.errorbar(
-            rows["mean"], places, xerr=whiskers, fmt="o-", color=_COLOUR[method], label=method
-        )
-    axes.set_yticks(range(len(rows)), [s if s == "paper" else f"+ {s}" for s in rows.step])
-    axes.set(xlim=0, xlabel="mean absolute error (°)", title="Full run on aflw within 45°")
-    axes.invert_yaxis()
+def errors(*runs: Run) -> None:
+    """Each method's mean error and its 95% interval, in a panel for each run."""
+    tuned = [method for method, preset in runs[0].rows if preset == "tuned"]
+    order = sorted(tuned, key=lambda method: runs[0].errors(method).mean())
+    grid = panels(len(runs), size=8.4 / max(len(runs), 1.25), height=3.7, sharex=True, sharey=True)
+    colours = dict(zip(PRESET_LABELS, COLOURS, strict=False))
+    for axes, run in zip(grid, runs, strict=True):
+        for method, preset in run.rows:
+            if method in order:
+                row = order.index(method) + 0.25 * (preset == "paper-converged")
+                mean = bootstrap_mean(run.errors(method, preset), run.groups)
+                _whisker(axes, mean, row, colours[preset], _MARKERS[preset])
+        axes.set(title=run.title, xlabel="mean absolute error (°)")
+        axes.set_yticks(range(len(order)), order)
+        axes.grid(alpha=0.3)
+    grid[0].set(xlim=(0, None), ylim=(len(order) - 0.5, -0.5))
+    presets = [preset for preset in PRESET_LABELS if any(preset == p for _, p in runs[0].rows)]
+    if len(presets) > 1:
+        for preset in presets:
+            grid[0].plot([], _MARKERS[preset], color=colours[preset], label=PRESET_LABELS[preset])
+        plt.figlegend(loc="outside lower center", ncols=len(presets))
+    plt.show()
+
+
+def means(values: Mapping[str, Sequence[float]], label: str, title: str = "") -> None:
+    """Named (mean, low, high) as dots with whiskers."""
+    axes = panels(1, size=7, height=1.2 + 0.3 * len(values))[0]
+    for row, mean in enumerate(values.values()):
+        _whisker(axes, Mean(*mean), row, COLOURS[0])
+    _name_rows(axes, list(values), label, title)
+    plt.show()
+
+
+def verdicts(claims: Mapping[str, Sequence[float]], title: str = "") -> None:
+    """Each claim's (mean, low, high) of a difference that it says is positive, and its verdict."""
+    axes = panels(1, size=9, height=1.2 + 0.32 * len(claims))[0]
+    for row, figures in enumerate(claims.values()):
+        mean = Mean(*figures)
+        colour = _VERDICT_COLOURS[verdict(mean)]
+        _whisker(axes, mean, row, colour)
+        beside = axes.get_yaxis_transform()
+        axes.text(1.02, row, verdict(mean), color=colour, va="center", transform=beside)
+    _name_rows(axes, list(claims), "difference (°): the claim says above 0", title)
+    plt.show()
+
+
+def _name_rows(axes: Axes, names: list[str], label: str, title: str) -> None:
+    axes.axvline(0, color="black", lw=1)
+    axes.set_yticks(range(len(names)), names)
+    axes.set(xlabel=label, title=title, ylim=(len(names) - 0.5, -0.5))
     axes.grid(alpha=0.3)
-    axes.legend()
 
 
-def robustness() -> None:
-    """Every method of the tables, as faces get smaller, more covered and noisier."""
-    labels = {
-        "size": "face size (px)",
-        "occlusion": "occluder's side, at 30 px",
-        "noise": "noise, at 30 px",
-    }
-    table, grid = read("robustness"), panels(3, size=3.3, height=3.6, sharey=True)
-    for axes, (damage, label) in zip(grid, labels.items(), strict=True):
-        for (method, preset), rows in table[table.damage == damage].groupby(
-            ["method", "preset"], sort=False
-        ):
-            _line(axes, rows.level, rows["mean"], method, preset)
-        axes.set(xlabel=label)
-    grid[0].invert_xaxis()
-    _finish(grid, "Full run on aflw within 45°, trained on clean 30 px faces")
-
-
-def sizes() -> None:
-    """The shipped models and other estimators, as AFLW2000's faces shrink."""
-    conditions, pixels = ["30px", "20px", "15px", "10px"], [30, 20, 15, 10]
-    ours = (
-        read("aflw2000").pivot(index="condition", columns="method", values="mean").loc[conditions]
-    )
-    others = read("published/other-estimators").set_index("condition").loc[conditions]
-    left, right = panels(2, size=4.4, height=3.4, sharey=True)
-    for method in _ORDER[:-1]:
-        _line(left, pixels, ours[method], method)
-    _line(right, pixels, ours["net"], "net")
-    for name in others:
-        right.plot(pixels, others[name], ".--", label=name)
-    for axes, title in (
-        (left, "our shipped models"),
-        (right, "others, not trained on AFLW or for this damage"),
-    ):
-        axes.set(title=title, xlabel="face size (px)", xlim=(31, 9), xticks=pixels)
-        axes.legend(loc="upper left")
-    left.set(ylabel="mean absolute error on AFLW2000 (°)", ylim=0)
-
-
-def reliability() -> None:
-    """What `net`'s intervals promise against what they deliver."""
-    table, axes = read("reliability"), panels(1, size=4.8, height=3.8)[0]
-    for condition, rows in table.groupby("condition", sort=False):
-        axes.loglog(rows.promised, rows.observed, "o-", label=condition)
-    axes.axline((2, 2), (30, 30), color="grey", ls=":", label="perfect")
-    axes.set(
-        xlabel="promised: pm90 (°)",
-        ylabel="observed: 90% of errors are below (°)",
-        title="AFLW2000",
-    )
-    axes.minorticks_off()
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks([2, 5, 10, 20, 40], ["2", "5", "10", "20", "40"])
-    axes.legend()
-
-
-def patch_scatter(axes: Axes, estimated: np.ndarray, true: np.ndarray, title: str) -> None:
+def yaw_scatter(axes: Axes, estimated: np.ndarray, true: np.ndarray, title: str) -> None:
     """One panel of Aghajanian and Prince's Fig. 3. As there, the estimate is on the x axis."""
     pcc, mae = np.corrcoef(estimated, true)[0, 1], np.abs(estimated - true).mean()
+    ticks = range(-90, 91, 45)
     axes.axline((0, 0), slope=1, color="grey", ls=":")
     axes.plot(estimated, true, ".", ms=3, alpha=0.6)
-    axes.set(
-        xlim=(-95, 95),
-        ylim=(-95, 95),
-        xticks=range(-90, 91, 45),
-        yticks=range(-90, 91, 45),
-        aspect=1,
-    )
+    axes.set(xlim=(-95, 95), ylim=(-95, 95), xticks=ticks, yticks=ticks, aspect=1)
     axes.set(xlabel="estimated yaw (°)", ylabel="true yaw (°)")
     axes.set_title(f"{title}: {len(true):,} faces\nPCC {pcc:.2f}, MAE {mae:.2f}°")
 
 
-def patch_scatters(estimated: np.ndarray, true: np.ndarray, title: str) -> None:
+def yaw_scatters(estimated: np.ndarray, true: np.ndarray, title: str) -> None:
     """Both panels: all the faces, and a subset that is uniform in yaw."""
-    (left, right), even = panels(2, size=3.6, height=4.2), patch_study.uniform_subset(true)
-    patch_scatter(left, estimated, true, "all")
-    patch_scatter(right, estimated[even], true[even], "uniform in yaw")
+    (left, right), even = panels(2, size=3.6, height=4.2), uniform_subset(true)
+    yaw_scatter(left, estimated, true, "all")
+    yaw_scatter(right, estimated[even], true[even], "uniform in yaw")
     left.figure.suptitle(title)
 
 
-def patch_sweeps() -> None:
-    """The patch method's error as each setting changes."""
-    labels = {
-        "grid": "patches along a side",
-        "library_size": "prototypes for each patch",
-        "bumps": "radial basis functions",
-    }
-    table, grid = read("patch"), panels(3, size=2.9, height=2.8, sharey=True)
-    for axes, (name, label) in zip(grid, labels.items(), strict=True):
-        rows = table[table.experiment == name]
-        axes.errorbar(
-            rows.setting.astype(str),
-            rows.mae,
-            [rows.mae - rows.low, rows.high - rows.mae],
-            fmt="o-",
-        )
-        axes.set(xlabel=label)
-    grid[0].set(ylabel="yaw MAE (°)", ylim=0)
-    grid[0].figure.suptitle(f"Full run on validation faces of {data_label(table.iloc[0])}")
-
-
-def patch_and_rbm() -> None:
-    """The two papers' shipped models on the same faces."""
-    table, grid = read("patch"), panels(2, size=4, height=3, sharey=True)
-    for axes, name, label in zip(
-        grid, ("size", "occlusion"), ("face size (px)", "occluder's side, at 30 px"), strict=True
-    ):
-        for method, rows in table[table.experiment == name].groupby("method"):
-            _line(axes, rows.setting.astype(float), rows.mae, method)
-        axes.set(xlabel=label)
-    grid[0].invert_xaxis()
-    _finish(grid, f"Shipped models on {data_label(table.iloc[0])}", "yaw MAE (°)")
-
-
-def save_all(folder: Path, trials: Trials) -> None:
-    """Write each plot as a PNG file."""
-    test = patch_study.study_faces()[-1]
-
-    def scatters(preset: str) -> Callable[[], None]:
-        yaws = patch_study.study_model(trials, preset).predict(test).angles[:, 1]
-        title = f"Full run, {preset} preset, on aflw (stand-in for web photos)"
-        return lambda: patch_scatters(yaws, test.angles[:, 1], title)
-
-    plots = [error_by_yaw, ablation, robustness, sizes, reliability, patch_sweeps, patch_and_rbm]
-    named = {plot.__name__.replace("_", "-"): plot for plot in plots}
-    use_style()
-    for name, plot in (
-        named | {f"patch-scatter-{p}": scatters(p) for p in ("paper", "tuned")}
-    ).items():
-        plot()
-        plt.savefig(folder / f"{name}.png")
-        plt.close()
+def damage_table(clean: pd.Series, added: pd.DataFrame) -> None:
+    """What each test adds to each network's clean error, red where it is more than the first's."""
+    axes = panels(1, size=8, height=3.2)[0]
+    axes.imshow(added - added.iloc[0], "RdBu_r", vmin=-2, vmax=2, aspect="auto", alpha=0.6)
+    for (row, column), value in np.ndenumerate(added):
+        axes.text(column, row, f"{value:+.1f}°", ha="center", va="center")
+    axes.set_xticks(range(added.shape[1]), added.columns)
+    axes.set_yticks(range(len(clean)), [f"{kind} ({error:.1f}°)" for kind, error in clean.items()])
+    axes.set(ylabel="left out", title="Small networks on aflw. Red: hurt more than the top row")
+    plt.show()

@@ -1,12 +1,15 @@
-"""Read the files in ``results/`` and lay them out for a notebook."""
+"""Read the files in ``results/``: the full runs on real faces, and the papers' own figures."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 
-from headpose_lib.course.plots import COLOURS, panels
 from headpose_lib.errors import HeadposeError
+from headpose_lib.evaluation import tables
+from headpose_lib.evaluation.face_errors import mean_errors
+from headpose_lib.evaluation.protocols import PROTOCOLS
 from headpose_lib.geometry import ANGLES
 
 
@@ -15,7 +18,10 @@ def path(name: str) -> Path:
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (found := folder / "results" / name).exists():
             return found
-    raise HeadposeError(f"There is no results/{name} here. Work inside the course's folder.")
+    raise HeadposeError(
+        f"There is no results/{name} in {Path.cwd()} or any folder above it. "
+        "Work inside the course's folder."
+    )
 
 
 def read(name: str) -> pd.DataFrame:
@@ -23,101 +29,64 @@ def read(name: str) -> pd.DataFrame:
     return pd.read_csv(path(f"{name}.csv"))
 
 
-def paper_table(number: int) -> pd.DataFrame:
-    """One table of Wang, Wu and Ji, as printed."""
+def picture(name: str) -> None:
+    """Show a plot that ``make results`` saved."""
+    from IPython.display import Image, display
+
+    display(Image(path(f"{name}.png").read_bytes()))
+
+
+def published(*numbers: int) -> pd.DataFrame:
+    """Tables of Wang, Wu and Ji, as printed."""
     table = read("published/wang-wu-ji-2018")
-    return table[table.table == number].drop(columns="table").dropna(axis=1, how="all")
+    return table[table.table.isin(numbers)].drop(columns="table")
 
 
-def data_label(row: pd.Series) -> str:
-    """A row's data set, named as a stand-in where it is one."""
-    stand_in = row.get("stand_in")
-    return (
-        f"{row.dataset} (stand-in for {stand_in})"
-        if isinstance(stand_in, str) and stand_in
-        else row.dataset
-    )
+def in_degrees(table: pd.DataFrame) -> pd.DataFrame:
+    """A table of errors for reading: two decimals, a dash for a gap, and the unit stated."""
+    text = table.map(lambda error: "–" if np.isnan(error) else f"{error:.2f}")
+    names = [" ".join(name) if isinstance(name, tuple) else name for name in table.columns]
+    return text.set_axis([f"{name} (°)" for name in names], axis="columns")
 
 
-def layout(table: pd.DataFrame) -> pd.DataFrame:
-    """A table of errors for reading: a block for each condition, and a row for each method."""
-    shown = table.assign(data=table.apply(data_label, axis=1))
-    keys = [key for key in ("data", "condition", "preset", "method") if key in shown]
-    text = shown[[*ANGLES, "mean"]].map("{:.2f}".format).replace("nan", "–")
-    if "low" in shown:
-        text["95% interval"] = shown.low.map("{:.2f}".format) + shown.high.map(" to {:.2f}".format)
-        text.loc[shown["mean"].isna(), "95% interval"] = "not applicable"
-        shown.loc[shown.method == "mean-pose", "preset"] = "–"
-    return text.set_index(pd.MultiIndex.from_frame(shown[keys]))
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """Every method's error on each test face of one experiment."""
+
+    title: str
+    table: pd.DataFrame  # laid out as `evaluation.face_errors` says
+
+    def __repr__(self) -> str:
+        people = len(set(self.groups))
+        return f"{' '.join(self.title.split())}: {len(self.table)} faces in {people} groups"
+
+    @property
+    def groups(self) -> np.ndarray:
+        """A number for each face's person or photo."""
+        return self.table.group.to_numpy()
+
+    @property
+    def yaws(self) -> np.ndarray:
+        """Each face's true yaw, to the nearest 15°."""
+        return self.table.yaw_bin.to_numpy()
+
+    @property
+    def rows(self) -> list[tuple[str, str]]:
+        """Each method that was run, with its preset."""
+        names = (column.split("/") for column in self.table if column.endswith("/yaw"))
+        return [(method, preset) for method, preset, _ in names]
+
+    def errors(self, method: str, preset: str = "tuned", angle: str | None = None) -> np.ndarray:
+        """Each face's absolute error in degrees: of one angle, or the mean of the three."""
+        if (method, preset) not in self.rows:
+            raise HeadposeError(f"This run has no {method!r}, {preset!r}. It has: {self.rows}.")
+        return mean_errors(self.table, method, preset, (angle,) if angle else ANGLES)
 
 
-def verdicts(*tables: int) -> pd.DataFrame:
-    """The paper's claims about some tables, with each preset's verdict and paired difference."""
-    claims = read("claims").query("table in @tables")
-    cells = claims.apply(
-        "{0.verdict}: {0.advantage:+.2f} ({0.low:+.2f} to {0.high:+.2f})".format, axis=1
-    )
-    claims = claims.assign(cell=cells, data=claims.apply(data_label, axis=1))
-    return claims.pivot_table("cell", ["data", "claim"], "preset", "first", sort=False)
-
-
-def plot_errors(table: pd.DataFrame, title: str) -> None:
-    """Each method's mean error with its 95% interval, in a panel for each condition."""
-    blocks = table.dropna(subset="mean").groupby(["dataset", "condition"], sort=False)
-    best = table.groupby(["method", "dataset", "condition"])["mean"].min().dropna()
-    order = list(best.groupby("method").max().sort_values().index)
-    grid = panels(
-        len(blocks), size=7.6 / max(len(blocks), 1.3), height=3.3, sharex=True, sharey=True
-    )
-    for axes, (_, block) in zip(grid, blocks, strict=True):
-        presets = block.groupby("preset") if "preset" in block else [("", block)]
-        for preset, rows in presets:
-            whiskers = [rows["mean"] - rows.low, rows.high - rows["mean"]]
-            places, colour = rows.method.map(order.index), COLOURS[preset == "paper"]
-            axes.errorbar(rows["mean"], places, xerr=whiskers, fmt="o", color=colour, label=preset)
-        axes.set(
-            title=f"{data_label(block.iloc[0])}\n{block.condition.iloc[0]}",
-            xlabel="mean absolute error (°)",
-        )
-        axes.set_yticks(range(len(order)), order)
-        axes.grid(alpha=0.3)
-        axes.locator_params(axis="x", nbins=5)
-    grid[0].set(xlim=(0, None), ylim=(len(order) - 0.5, -0.5))
-    if "preset" in table:
-        grid[0].figure.legend(
-            *grid[0].get_legend_handles_labels(), title="preset", loc="outside right"
-        )
-    plt.suptitle(title)
-    plt.show()
-
-
-def plot_yaws(number: int) -> None:
-    """A table's test faces by yaw, with their counts beside what the paper says of its own."""
-    counts, ours = read("yaw-histograms").query("table == @number"), read(f"table-{number}")
-    blocks = [b for _, b in counts.groupby(["dataset", "condition"], sort=False)]
-    blocks = blocks[:1] if number <= 3 else blocks  # the other block has the same faces
-    theirs = paper_table(number).drop_duplicates("dataset")
-    grid = panels(
-        len(blocks) + len(theirs), size=8.8 / (len(blocks) + len(theirs)), height=2.5, sharex=True
-    )
-    for axes, paper in zip(grid, theirs.itertuples(), strict=False):
-        counted = f"{paper.training_faces:,} train, {paper.faces:,} test"
-        axes.set(title=f"paper: {paper.dataset}\n{counted}", yticks=[], xlabel="yaw (°)")
-        studio = paper.dataset in ("CAS-PEAL", "Multi-PIE")
-        if studio:
-            axes.plot(range(-45, 46, 15), [0.1] * 7, "v", color=COLOURS[1])
-        axes.text(
-            0, 0.5, "seven yaws;\ncounts not given" if studio else "yaws not given", ha="center"
-        )
-        axes.set(ylim=(0, 1))
-    for axes, block in zip(grid[len(theirs) :], blocks, strict=True):
-        first = block.iloc[0]
-        row = ours[(ours.dataset == first.dataset) & (ours.condition == first.condition)].iloc[0]
-        axes.bar(block.yaw, block.faces, 13)
-        name = data_label(first).replace(" (", "\n(")
-        axes.set(
-            title=f"ours: {name}\n{row.training_faces:,} train, {row.faces:,} test",
-            xlabel="yaw (°)",
-        )
-        axes.set(xticks=range(-90, 91, 45), xlim=(-100, 100), ylabel="test faces")
-    plt.show()
+def full_run(key: str) -> Run:
+    """One of the experiments on real faces, by the name of its file in ``results/errors``."""
+    table, condition = read(f"errors/{key}"), tables.conditions()[key]
+    protocol = PROTOCOLS[condition.protocol]
+    dataset = key if condition is tables.BENCHMARK else protocol.dataset
+    stand_in = f"\n(stand-in for {protocol.stand_in})" if protocol.stand_in else ""
+    return Run(f"{dataset}, {condition.name}{stand_in}", table)

@@ -5,6 +5,7 @@ which swallows exceptions, so that a broken notebook seems to pass, and can make
 """
 
 import base64
+import html
 import inspect
 import io
 from collections.abc import Callable
@@ -13,6 +14,11 @@ from typing import Any
 from headpose_lib.errors import HeadposeError
 
 HINT = "Run this cell in JupyterLab to get the controls. The picture above is one of their states."
+# Jupyter's server drops a larger message without a word, so Python never learns of the file.
+UPLOAD_LIMIT = (
+    "The button takes photos of up to 10 MB, and Jupyter drops a larger one without a message. "
+    "For those, type the file's path into the box and press Enter."
+)
 
 
 def explore(draw: Callable[..., None], **choices: Any) -> None:
@@ -30,42 +36,81 @@ def explore(draw: Callable[..., None], **choices: Any) -> None:
         if control.has_trait("continuous_update"):
             control.continuous_update = False
         controls[name] = control
-    _show(list(controls.values()), lambda: draw(**{n: c.value for n, c in controls.items()}))
+
+    def draw_chosen() -> None:
+        draw(**{name: control.value for name, control in controls.items()})
+
+    canvas = Canvas()
+    canvas.draw(draw_chosen)
+    for control in controls.values():
+        control.observe(lambda change: canvas.draw_or_explain(draw_chosen), "value")
+    canvas.display_under(*controls.values())
 
 
 def upload(draw: Callable[[Any], None], start: Any) -> None:
-    """A button that hands an uploaded picture to ``draw``, which first gets ``start``."""
+    """A button, and a box for a path, that hand a picture to ``draw``. It first gets ``start``."""
     import ipywidgets
 
     button = ipywidgets.FileUpload(description="Your photo")
-    _show([button], lambda: draw(io.BytesIO(button.value[-1].content) if button.value else start))
+    path = ipywidgets.Text(placeholder="or a photo's path", continuous_update=False)
+    canvas = Canvas()
+
+    def on_upload(change: Any) -> None:
+        if change.new:
+            canvas.draw_or_explain(lambda: draw(io.BytesIO(change.new[-1].content)))
+
+    def on_path(change: Any) -> None:
+        if typed := change.new.strip().strip("\"'"):  # Windows copies a path with its quotes
+            canvas.draw_or_explain(lambda: draw(typed))
+
+    canvas.draw(lambda: draw(start))
+    button.observe(on_upload, "value")
+    path.observe(on_path, "value")
+    canvas.display_under(ipywidgets.HBox([button, path]), ipywidgets.HTML(UPLOAD_LIMIT))
 
 
-def _show(controls: list[Any], draw: Callable[[], None]) -> None:
-    import ipywidgets
-    from IPython.display import display
-    from IPython.utils.capture import capture_output
+class Canvas:
+    """A function's figure, with what it printed underneath."""
 
-    picture = ipywidgets.Image(layout={"align_self": "flex-start", "max_width": "100%"})
-    problem = ipywidgets.Label().add_class("redraw-problem")
+    def __init__(self) -> None:
+        import ipywidgets
 
-    def redraw() -> None:
+        self.picture = ipywidgets.Image(layout={"align_self": "flex-start", "max_width": "100%"})
+        self.text = ipywidgets.HTML().add_class("redraw-text")
+        self.problem = ipywidgets.HTML().add_class("redraw-problem")
+
+    def draw(self, draw: Callable[[], None]) -> None:
+        """Replace everything by the output of ``draw``."""
+        from IPython.utils.capture import capture_output
+
         with capture_output() as captured:
             draw()
         for output in captured.outputs:
             if png := output.data.get("image/png"):
-                picture.value = png if isinstance(png, bytes) else base64.b64decode(png)
+                self.picture.value = png if isinstance(png, bytes) else base64.b64decode(png)
+        self.picture.layout.display = None
+        self.text.value = _preformatted(captured.stderr + captured.stdout)
+        self.problem.value = ""
 
-    def on_change(change: Any) -> None:
+    def draw_or_explain(self, draw: Callable[[], None]) -> None:
+        """`draw`, for when no cell is running to show an error. The last result is cleared."""
         try:
-            redraw()
-            problem.value = ""
-        except Exception as error:  # no cell is running, so nothing else would show it
-            problem.value = str(error) if isinstance(error, HeadposeError) else repr(error)
+            self.draw(draw)
+        except Exception as error:
+            self.picture.layout.display, self.text.value = "none", ""
+            reason = str(error) if isinstance(error, HeadposeError) else repr(error)
+            self.problem.value = _preformatted(reason)
 
-    redraw()
-    for control in controls:
-        control.observe(on_change, "value")
-    panel = ipywidgets.VBox([*controls, picture, problem])
-    view = {"model_id": panel.model_id, "version_major": 2, "version_minor": 0}
-    display({"application/vnd.jupyter.widget-view+json": view, "text/plain": HINT}, raw=True)
+    def display_under(self, *controls: Any) -> None:
+        """Show the controls and the canvas, or a hint where there is no kernel."""
+        import ipywidgets
+        from IPython.display import display
+
+        panel = ipywidgets.VBox([*controls, self.picture, self.text, self.problem])
+        view = {"model_id": panel.model_id, "version_major": 2, "version_minor": 0}
+        display({"application/vnd.jupyter.widget-view+json": view, "text/plain": HINT}, raw=True)
+
+
+def _preformatted(text: str) -> str:
+    style = "line-height: 1.4; white-space: pre-wrap"
+    return f'<pre style="{style}">{html.escape(text)}</pre>' if text else ""

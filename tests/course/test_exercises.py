@@ -1,70 +1,136 @@
+import ast
 import runpy
+from functools import cache
 from pathlib import Path
 
+import nbformat
 import numpy as np
 import pytest
 
-from headpose_lib.course.checking import all_checks, judge
+from headpose_lib.course import adopt
+from headpose_lib.course.checking import all_exercises, judge
+from headpose_lib.course.exercises import basics, fitters, geometry, network, patches, rbm, tables
+from headpose_lib.course.layers import convolve
 
-ANSWERS = Path(__file__).parents[2] / "answers"
+ROOT = Path(__file__).parents[2]
+CHOICES = {"00.1", "01.3", "02.1", "03.2", "04.2", "06.1", "07.1", "08.1", "09.1", "10.1"}
+CHOICES |= {"11.1", "12.2", "14.3"}
+
+
+def in_place_kmeans(data, count, rounds):
+    data[:count] = patches.library_prototypes(data, count, rounds)
+    return data[:count] + 1
+
+
+def plain_gibbs_mean(a, w, bias, count, rng):
+    return fitters.library_quiet_mean(a, w, bias, count, rng) + rng.normal(size=2) / 4
+
+
 # A typical wrong answer to each exercise that is not multiple choice, and what it must be told.
 WRONG = {
     "00.2": (lambda a, b: np.abs(a - b).mean(), "short way"),
     "00.3": (1, "further"),
-    "01.2": (lambda p, b: (p - (b[:2] + b[2:]) / 2) / (b[2:] - b[:2]), "distorts"),
-    "01.3": (np.full((8, 8), 255), "Darken"),
-    "02.2": (lambda p, r, s, t: s * (p @ r)[:, :2] + t, "opposite way"),
+    "01.1": (lambda p, b: (p - (b[:2] + b[2:]) / 2) / (b[2:] - b[:2]), "distorts"),
+    "01.2": (np.full((8, 8), 255), "Darken"),
+    "02.2": (lambda p, s, tolerance: geometry.library_robust_pose(p, s, 1e6), "displaced"),
     "02.3": ([0, 16, 8, 30, 27], "close together"),
-    "03.2": (lambda x, i, wx, wi, b: x @ wx + i @ wi + b, "sigmoid"),
-    "03.3": (0.9, "valley"),
-    "04.2": (lambda p, w: (p * (1 - p)) @ w.T**2, "noise of its own"),
-    "04.3": ([-9, -5, -1, 1, 5, 9], "their mean"),
-    "05.2": (lambda pull, m, basis: (basis[..., :2] * pull).sum(axis=(1, 2)), "left out M"),
-    "05.3": (0, "higher peak"),
-    "06.2": (lambda losses, patience: losses[-1] > losses[-2], "patience is 2"),
-    "06.3": (0.05, "further"),
-    "07.2": (lambda errors, groups, drawn: errors[np.isin(groups, drawn)].mean(), "twice"),
-    "07.3": ([[1] * 6, [2] * 6], "do not overlap"),
-    "08.2": (lambda a, covered_a, b, covered_b: covered_b - covered_a, "clean error"),
+    "03.1": (0, "100.0% of the weight"),
+    "03.3": (lambda m, v, known, rng: rbm.library_fill_in(m, v, known, rng) + 0.5, "A known entry"),
+    "04.1": (4, "higher"),
+    "04.3": (plain_gibbs_mean, "as noisy"),
+    "05.1": (1e-4, "by 0.00"),
+    "05.2": (0, "higher peak"),
+    "05.3": (lambda *given: fitters.slopes_by_nudging(*given) * [-1, 1, 1, 1], "wrong sign"),
+    "06.2": (0.05, "further"),
+    "06.3": (convolve, "ReLU"),
+    "07.2": ([[1] * 6, [2] * 6], "do not overlap"),
+    "07.3": (lambda d, groups, rng: tables.library_p_value(d, np.arange(20), rng), "together"),
+    "08.2": (lambda *given: tables.library_sensitivity(*given).T, "swapped"),
     "08.3": ([0, 0, 128], "No angle moved"),
-    "09.2": (lambda angles: angles.mean(axis=0), "squared error"),
-    "09.3": (45, "Narrow"),
+    "09.2": (45, "Narrow"),
+    "09.3": (lambda angles: angles.mean(axis=0), "squared error"),
     "10.2": (lambda found, true: np.abs(found - true).mean() * 10, "straight-line"),
     "10.3": (45, "further"),
-    "11.2": (lambda patches, sites: (patches @ sites.T).argmax(axis=1), "long sites"),
+    "11.2": (in_place_kmeans, "changes `patches`"),
     "11.3": (10, "brighter"),
-    "12.2": (lambda a, b: a @ b / np.sqrt((a @ a) * (b @ b)), "mean first"),
-    "12.3": ([80, 40, 0, -40, -80], "rising"),
-    "13.2": (lambda errors, expected: np.quantile(errors, 0.9), "one width"),
+    "12.1": ([80, 40, 0, -40, -80], "rising"),
+    "12.3": (lambda estimated, true, edges: np.abs(estimated - true).mean(), "plain MAE"),
+    "13.1": (lambda errors, expected: np.quantile(errors, 0.9), "one width"),
+    "13.2": (lambda *given: network.library_better_boxes(*given)[-1], "every box"),
     "13.3": (10, "further"),
-    "14.2": (
-        lambda x, y, w, h, shape: np.array([x, y, x + w, y + h]) * (shape[::-1] * 2),
-        "centre",
-    ),
-    "14.3": (-1, "noticed"),
+    "14.1": (lambda x, y, w, h, s: np.array([x, y, x + w, y + h]) * (s[::-1] * 2), "centre"),
+    "14.2": (-1, "noticed"),
 }
 
 
-@pytest.mark.skipif(not ANSWERS.is_dir(), reason="the answers have been removed")
-@pytest.mark.parametrize("number", all_checks())
+@cache
+def worked_answers(chapter):
+    """An answer file's ANSWERS, as if it were pasted into its notebook."""
+    (path,) = ROOT.glob(f"notebooks/{chapter}_*.ipynb")
+    cells = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+    definitions = ast.Import | ast.ImportFrom | ast.FunctionDef
+    body = [node for node in ast.parse("\n".join(cells)).body if isinstance(node, definitions)]
+    names = {}
+    exec(compile(ast.Module(body, type_ignores=[]), path.name, "exec"), names)
+    return runpy.run_path(ROOT / "answers" / f"{path.stem}.py", names)["ANSWERS"]
+
+
+@pytest.mark.skipif(not (ROOT / "answers").is_dir(), reason="the answers have been removed")
+@pytest.mark.parametrize("number", all_exercises())
 def test_the_worked_answer_passes(number):
-    (path,) = ANSWERS.glob(f"{number[:2]}_*.py")
-    assert judge(number, runpy.run_path(path)["ANSWERS"][number]).startswith("Right")
+    verdict = judge(number, worked_answers(number[:2])[number])
+    assert verdict.startswith("Right"), verdict
 
 
-@pytest.mark.parametrize("number", all_checks())
+@pytest.mark.parametrize("number", [n for n, one in all_exercises().items() if one.substitute])
+def test_what_stands_in_for_an_unsolved_function_would_itself_pass(number):
+    verdict = judge(number, all_exercises()[number].substitute)
+    assert verdict.startswith("Right"), verdict
+
+
+@pytest.mark.parametrize("number", all_exercises())
 def test_a_wrong_answer_is_told_what_is_wrong(number):
-    if number.endswith(".1"):
+    if number in CHOICES:
         replies = {judge(number, letter) for letter in "abc"}
         assert sorted(reply.split(".")[0] for reply in replies) == ["Not yet", "Not yet", "Right"]
     else:
         answer, told = WRONG[number]
-        assert (reply := judge(number, answer)).startswith("Not yet") and told in reply
+        assert (reply := judge(number, answer)).startswith("Not yet") and told in reply, reply
     assert judge(number, "nonsense").startswith("Not yet")
 
 
-def test_unsolved_and_crashing_answers_do_not_stop_a_notebook():
-    assert judge("00.1", None).startswith("Unsolved") and judge(
-        "00.2", lambda a, b: None
-    ).startswith("Unsolved")
-    assert "ZeroDivisionError" in judge("00.2", lambda a, b: 1 / 0)
+@pytest.mark.parametrize(
+    ("number", "answer"),
+    [
+        *(("00.1", form) for form in ("(c)", " C ", "c)", "c.", ["c"], {"c"})),
+        *(("02.3", form) for form in ({36, 37, 38, 40, 41}, range(36, 41), iter(range(36, 41)))),
+        *(("03.1", form) for form in ("-8", "−8", [-8], np.array([[-8.0]]))),
+        ("09.2", "12°"),
+    ],
+)
+def test_a_right_answer_in_another_form_is_right(number, answer):
+    assert judge(number, answer).startswith("Right")
+
+
+def unsolved(estimated, true):
+    raise NotImplementedError
+
+
+def test_an_unsolved_function_differs_from_one_that_forgot_to_return():
+    assert judge("00.1", None).startswith("Unsolved")
+    assert judge("00.2", unsolved).startswith("Unsolved")
+    assert "`return` missing" in judge("00.2", lambda a, b: None)
+
+
+@pytest.mark.parametrize("function", [lambda a, b: 1 / 0, lambda a, b: 7.0, lambda a, b: a - b])
+def test_a_wrong_function_is_shown_its_input(function):
+    assert "estimated = np.array([[10, -5, 179], [0, 20, -3]])" in judge("00.2", function)
+
+
+def test_later_cells_get_the_students_function_only_once_it_is_right():
+    def right(estimated, true):
+        return basics.library_error(estimated, true)
+
+    assert adopt("00.2", right) is right
+    assert adopt("00.2", unsolved) is basics.library_error
+    assert adopt("00.2", lambda a, b: 0.0) is basics.library_error

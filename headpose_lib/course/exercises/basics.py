@@ -1,13 +1,14 @@
-"""Checks for notebooks 00 to 02."""
+"""The exercises of notebooks 00 and 01."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from headpose_lib.course.checking import Wrong, attempt, choice, compare, numbers
+from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, numbers
 from headpose_lib.data import sample_photos
-from headpose_lib.geometry import Pose, angle_errors, face_model, fit_pose, project, to_rotation
+from headpose_lib.data.cropping import to_face_units
+from headpose_lib.geometry import angle_errors
 from headpose_lib.methods import load_method
 
 
@@ -19,16 +20,18 @@ def mean_absolute_error(function: Any) -> str:
         "Errors of opposite sign cancelled. Take absolute values before the mean.": gaps.mean(),
         "That is the sum. Take the mean over faces and angles.": errors.sum(),
     }
-    compare(attempt(function, estimated, true), errors.mean(), slips)
+    attempt(function, estimated=estimated, true=true).compare(errors.mean(), slips)
     return "This one number fills most of the course's tables."
 
 
+def library_error(estimated: np.ndarray, true: np.ndarray) -> float:
+    """The mean of the library's errors."""
+    return float(angle_errors(estimated, true).mean())
+
+
 def slid_box(answer: Any) -> str:
-    dx, face, method = (
-        numbers(answer, within=(-40, 40)),
-        sample_photos()[0],
-        load_method("rbm-gradient"),
-    )
+    dx = numbers(answer, within=(-40, 40))
+    face, method = sample_photos()[0], load_method("rbm-gradient")
     moved = replace(face, boxes=face.boxes + np.array([dx, 0, dx, 0]))
     change = abs(method.predict(moved).angles[0, 1] - method.predict(face).angles[0, 1])
     if change <= 10:
@@ -39,15 +42,21 @@ def slid_box(answer: Any) -> str:
 
 
 def face_units(function: Any) -> str:
-    points, box = np.array([[10.0, 20], [30, 60], [25, 30]]), np.array([10.0, 20, 30, 60])
-    centred = points - [20, 40]
-    slips = {
-        "You divided x and y by different lengths, which distorts the face.": centred / [20, 40],
-        "You divided by the width. Use whichever side is longer.": centred / 20,
-        "The origin is still the box's corner. Subtract its centre.": (points - box[:2]) / 40,
-    }
-    compare(attempt(function, points, box), centred / 40, slips)
+    points = np.array([[10.0, 20], [30, 60], [25, 30]])
+    for box, centre in (([10.0, 20, 30, 60], [20, 40]), ([0.0, 30, 40, 50], [20, 40])):
+        centred, sides = points - centre, np.subtract(box[2:], box[:2])
+        slips = {
+            "You divided x and y by different lengths, which distorts the face.": centred / sides,
+            "You divided by the shorter side. Use whichever is longer.": centred / 20,
+            "The origin is still the box's corner. Subtract its centre.": (points - box[:2]) / 40,
+        }
+        attempt(function, points=points, box=np.array(box)).compare(centred / 40, slips)
     return "One scale for both axes keeps every angle as it was."
+
+
+def library_face_units(points: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """The library's conversion, for one face."""
+    return to_face_units(points[None], box[None])[0]
 
 
 def aliased_pattern(answer: Any) -> str:
@@ -63,64 +72,21 @@ def aliased_pattern(answer: Any) -> str:
     return "Three quarters of the picture had no say. That is aliasing."
 
 
-def projection(function: Any) -> str:
-    shape, shift = np.random.default_rng(0).normal(size=(5, 3)), np.array([3.0, -1.0])
-    rotation = to_rotation([20, 30, 10]).as_matrix()
-    slips = {
-        "That turns the head the opposite way. M has the rotation's first two rows, not columns.": 2
-        * shape
-        @ rotation[:, :2]
-        + shift,
-        "You scaled the shift too. Shift last.": 2 * (shape @ rotation[:2].T + shift),
-        "The scale is missing.": shape @ rotation[:2].T + shift,
-    }
-    compare(
-        attempt(function, shape, rotation, 2.0, shift), 2 * shape @ rotation[:2].T + shift, slips
-    )
-    return "That is the whole camera."
-
-
-def useless_points(answer: Any) -> str:
-    chosen, model = numbers(answer, (5,), (0, 67)).astype(int), face_model()
-    if len(set(chosen)) < 5:
-        raise Wrong("Choose five different landmarks.")
-    rng = np.random.default_rng(0)
-    angles = rng.uniform(-30, 30, (200, 3))
-    points = project(model, Pose.from_angles(model, angles)) + rng.normal(0, 0.01, (200, 68, 2))
-    fit = fit_pose(model, points, np.isin(range(68), chosen), noise=0.01)
-    if (error := angle_errors(fit.angles, angles).mean()) <= 10:
-        raise Wrong(
-            f"The error is only {error:.1f}°. Try points close together, or along one line."
-        )
-    return (
-        "Points that are bunched, or in a line, can turn without moving. "
-        "Spread and depth fix a pose."
-    )
-
-
-CHECKS = {
+EXERCISES = {
     "00.1": choice(
         "c",
         a="Pitch is positive looking up, and she looks down.",
         b="Yaw is positive when the nose points to the image's left. Hers points right.",
         c="Left and right are always the image's, not hers.",
     ),
-    "00.2": mean_absolute_error,
-    "00.3": slid_box,
-    "01.1": choice(
+    "00.2": Exercise(mean_absolute_error, substitute=library_error),
+    "00.3": Exercise(slid_box),
+    "01.1": Exercise(face_units, substitute=library_face_units),
+    "01.2": Exercise(aliased_pattern),
+    "01.3": choice(
         "b",
         a="Each new pixel is a mean of 16 old ones, whose noise is independent and partly cancels.",
         b="A mean of 16 independent values has 1/√16 of their standard deviation.",
         c="The variance falls 16 times. The standard deviation is its square root.",
     ),
-    "01.2": face_units,
-    "01.3": aliased_pattern,
-    "02.1": choice(
-        "c",
-        a="That would be so if the two turns had different axes. At 90° of yaw they share one.",
-        b="They share an axis, but do they turn the same way? Look at the minus sign on pitch.",
-        c="The pitch and the roll cancel. This is gimbal lock, and it inflates errors on profiles.",
-    ),
-    "02.2": projection,
-    "02.3": useless_points,
 }

@@ -1,136 +1,70 @@
-"""Checks for notebooks 03 to 05."""
+"""The exercises of notebook 03."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
+from scipy.special import softmax
 
-from headpose_lib.course.checking import Wrong, attempt, choice, compare, numbers
-from headpose_lib.methods import contrastive
-from headpose_lib.methods.rbm import RBM, Conditional, sigmoid
-from headpose_lib.methods.rbm_model import TUNED
-
-
-def _random(*shapes: tuple[int, ...]) -> list[np.ndarray]:
-    rng = np.random.default_rng(0)
-    return [rng.normal(size=shape) for shape in shapes]
+from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, numbers
+from headpose_lib.methods.rbm import RBM, sigmoid
 
 
-def hidden_probability(function: Any) -> str:
-    x, image, w_x, w_image, b = arguments = _random((4, 2), (4, 5), (2, 3), (5, 3), (3,))
-    z = x @ w_x + image @ w_image + b
-    slips = {
-        "That is the total input z. Pass it through the sigmoid.": z,
-        "That is the probability of being off. Check the sign inside the exponential.": sigmoid(-z),
-        "The hidden bias b is missing.": sigmoid(z - b),
-        "The image has no say in your version.": sigmoid(x @ w_x + b),
-    }
-    compare(attempt(function, *arguments), sigmoid(z), slips)
-    return "Image and landmarks simply add their inputs."
-
-
-def _has_valley(factor: float) -> bool:
-    rng, centres = np.random.default_rng(0), np.array([[-4.0, -2.0], [0.0, 3.0], [4.0, -2.0]])
-    x, image = (
-        factor * (centres[rng.integers(3, size=2000)] + rng.normal(size=(2000, 2))).T[..., None]
-    )
-    rbm = RBM.random(1, 1, 12, rng, size=0.3)
-    schedule = replace(TUNED, epochs=60, clamped=False, rate=0.03, decay=0, dropout=0)
-    list(contrastive.train(rbm, x, image, schedule, rng))
-    left, middle, right = rbm.given(factor * centres[:1, 1:]).log_density(factor * centres[:, :1])
-    return bool(middle < min(left, right) - 0.05)
-
-
-def merged_peaks(answer: Any) -> str:
-    factor = numbers(answer, within=(0.05, 1))
-    if _has_valley(factor):
-        raise Wrong(f"The peaks are {8 * factor:.1f} apart, with a valley still between. Go lower.")
-    if not _has_valley(2 * factor):
-        raise Wrong("The valley is gone, but it is gone at twice that factor too. Go higher.")
-    return "No peak can be narrower than 1, so the scale of the data is a setting that matters."
-
-
-def step_variance(function: Any) -> str:
-    z, w_x = _random((4, 3), (2, 3))
-    p = sigmoid(z)
-    coins = p * (1 - p)
-    slips = {
-        "That is the coins' part. Eq. 10 adds noise of its own.": coins @ w_x.T**2,
-        "Multiplying by a weight multiplies the variance by its square.": 1 + coins @ w_x.T,
-        "That is the standard deviation. Return its square.": np.sqrt(1 + coins @ w_x.T**2),
-    }
-    compare(attempt(function, p, w_x), 1 + coins @ w_x.T**2, slips)
-    return "It is never below 1, however clear the image. Notebook 13 comes back to that."
-
-
-def lonely_mean(answer: Any) -> str:
-    samples = numbers(answer, (6,), (-10, 10))
-    if (gap := np.abs(samples - samples.mean()).min()) <= 3:
+def equal_bias(answer: Any) -> str:
+    bias = numbers(answer)
+    if abs(bias + 8) > 0.01:
         raise Wrong(
-            f"Eq. 9 picks their mean, {samples.mean():.1f}, "
-            f"and one sample is only {gap:.1f} from it."
+            f"The Gaussian at 4 then has {sigmoid(bias + 8):.1%} of the weight. "
+            "Write down p(h) for h = 0 and for h = 1, and make the two exponents equal."
         )
-    return "Unsure between two profiles, the KL method answers frontal, which no sample suggested."
+    return "A long column of W makes its own switch likelier, so the bias has to pay for it."
 
 
-def pull_on_shape(function: Any) -> str:
-    pull, matrix, basis = _random((5, 2), (2, 3), (4, 5, 3))
-    expected = np.einsum("dc,cj,kdj->k", pull, matrix, basis)
-    slips = {
-        "You left out M, and used the basis as if it were seen from the front.": np.einsum(
-            "dc,kdc->k", pull, basis[..., :2]
-        ),
-        "Add up over the points; do not average.": expected / 5,
-        "The sign is reversed. We climb, so follow the pull.": -expected,
-    }
-    compare(attempt(function, pull, matrix, basis), expected, slips)
-    return "Each coefficient is pulled as far as its own movement agrees with the springs."
+def library_fill_in(
+    machine: Sequence[np.ndarray], v: np.ndarray, known: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """The library's sampler, with the known units in the part of the image."""
+    a, b, w = machine
+    rbm = RBM(a_x=a[~known], a_image=a[known], b=b, w_x=w[~known], w_image=w[known])
+    filled = v.astype(float)
+    filled[~known] = rbm.given(v[None, known]).gibbs(20, 15, rng)[-1].mean(axis=0)[0]
+    return filled
 
 
-def lower_peak(answer: Any) -> str:
-    x = numbers(answer, within=(-5, 5)) + np.array([[0], [0.3]])
-    rbm = Conditional(np.array([-3.0]), np.array([[6.0]]), np.array([[1.0]]))
-    for _ in range(200):
-        x = x + 0.2 * rbm.gradient(x)
-    if x[0, 0] > 0:
-        raise Wrong("From there it climbs to +3, which the positive bias makes the higher peak.")
-    if x[1, 0] < 0:
-        raise Wrong("Both starts end at −3. The divide is where Eq. 16 is zero, between the peaks.")
-    return "It stopped at −3, though the peak at +3 is higher. The start decides."
+def fill_in(function: Any) -> str:
+    a, b = np.array([0.0, -1.0, 1.0]), np.array([-1.0, 0.0])
+    w = np.array([[2.0, -2.0], [1.5, 0.0], [0.0, -1.5]])
+    states, known = np.array(list(product([0, 1], repeat=2))), np.array([True, False, False])
+    for first in (3.0, -3.0):
+        v = np.array([first, 40.0, -40.0])
+        means = a + states @ w.T
+        logs = states @ b + (means**2).sum(axis=1) / 2 - (first - means[:, 0]) ** 2 / 2
+        expected = np.where(known, v, softmax(logs) @ means)
+        generators = [np.random.default_rng(seed) for seed in range(20)]
+        tries = [attempt(function, machine=(a, b, w), v=v, known=known, rng=g) for g in generators]
+        tries[0].require_shape((3,))
+        found = np.array([tried.result for tried in tries])
+        if not np.allclose(found[:, 0], first):
+            raise tries[0].wrong("A known entry has changed. Put them back after every draw.")
+        if not np.allclose(found.mean(axis=0), expected, atol=0.2):
+            raise tries[0].wrong(
+                f"It averages {found.mean(axis=0).round(2)}, and the exact mean is "
+                f"{expected.round(2)}. Does each round draw coins, add a, and put the known "
+                "entries back?"
+            )
+        if found.std(axis=0).max() > 0.5:
+            raise tries[0].wrong("It is as noisy as one copy. Return the mean of all of them.")
+    return "Clamping the image is the special case in which the known units are the pixels."
 
 
-CHECKS = {
-    "03.1": choice(
+EXERCISES = {
+    "03.1": Exercise(equal_bias),
+    "03.2": choice(
         "b",
         a="The pixel reaches the hidden units only as I times W. What does flipping W do to that?",
-        b=(
-            "Clamped, the image only adds I times W to the hidden biases, "
-            "so −W treats bright as dark."
-        ),
-        c=(
-            "The weights for x are unchanged, "
-            "so the machine can still make every shape that it could."
-        ),
+        b="The image only adds I times W to the hidden inputs, so −W reads bright as dark.",
+        c="The weights for x are unchanged, so it can still make every shape that it could.",
     ),
-    "03.2": hidden_probability,
-    "03.3": merged_peaks,
-    "04.1": choice(
-        "c",
-        a="Nothing in Eq. 9 prefers a frontal pose. Which part of the split sum holds the pose?",
-        b="Fresh samples would have a noisier mean, but here the mean stays where it is.",
-        c="The spread only adds a constant to the cost.",
-    ),
-    "04.2": step_variance,
-    "04.3": lonely_mean,
-    "05.1": choice(
-        "c",
-        a="Each step multiplies x by 1 − rate × k. Work that number out.",
-        b="It does swing. But each step multiplies x by 1 − rate × k: is that within ±1?",
-        c=(
-            "Each step multiplies x by −1.5. "
-            "That is why our ascent halves its rate on going downhill."
-        ),
-    ),
-    "05.2": pull_on_shape,
-    "05.3": lower_peak,
+    "03.3": Exercise(fill_in, substitute=library_fill_in),
 }

@@ -1,0 +1,120 @@
+"""The exercises of notebooks 04 and 05."""
+
+from typing import Any
+
+import numpy as np
+from scipy.stats import norm
+
+from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, numbers
+from headpose_lib.geometry import to_rotation
+from headpose_lib.methods.rbm import Conditional, sigmoid
+
+
+def _share_across(gap: float, steps: int = 100) -> float:
+    """The exact share of chains that end in the other of two equal humps."""
+    noise = norm.ppf((np.arange(100_000) + 0.5) / 100_000)
+    flip = sigmoid(gap * (noise - gap / 2)).mean()
+    return float(1 - (1 - 2 * flip) ** steps) / 2
+
+
+def stuck_chains(answer: Any) -> str:
+    gap = round(numbers(answer, within=(1, 30)))
+    if (share := _share_across(gap)) >= 0.25:
+        raise Wrong(f"About {share:.0%} of the chains still end on the right. Go higher.")
+    if _share_across(gap - 1) < 0.25:
+        raise Wrong(f"Only {share:.0%} end on the right, but a smaller gap would do.")
+    return f"Only {share:.0%} get across. Stuck chains look settled, and nothing warns you."
+
+
+def library_quiet_mean(
+    a: np.ndarray, w: np.ndarray, bias: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Nine of the library's mirrored rounds, and an exact one."""
+    rbm = Conditional(a_x=a, w_x=w, bias=bias[None])
+    return rbm.landmark_mean(rbm.hidden_probability(rbm.gibbs(count, 9, rng)[-1, :, 0])).mean(0)
+
+
+def quiet_mean(function: Any) -> str:
+    a, bias = np.array([1.0, -0.5]), np.array([-0.5, 0.3, -0.2])
+    w = np.array([[0.7, -0.4, 0.3], [0.2, 0.6, -0.5]])
+    generators = [np.random.default_rng(seed) for seed in range(200)]
+    tries = [attempt(function, a=a, W=w, bias=bias, count=4, rng=rng) for rng in generators]
+    tries[0].require_shape((2,))
+    found = np.array([tried.result for tried in tries])
+    right = np.array([library_quiet_mean(a, w, bias, 4, rng) for rng in generators])
+    if not np.allclose(found.mean(axis=0), right.mean(axis=0), atol=0.05):
+        raise tries[0].wrong(
+            f"Over 200 runs it averages {found.mean(axis=0).round(2)}, and the belief's mean is "
+            f"{right.mean(axis=0).round(2)}. Compare each round with `gibbs`."
+        )
+    ratio = found.std(axis=0).mean() / right.std(axis=0).mean()
+    if ratio < 0.3:
+        raise tries[0].wrong("It hardly varies. The first nine rounds must still draw at random.")
+    if ratio > 1.35:
+        raise tries[0].wrong(
+            f"It is unbiased, but {ratio:.1f} times as noisy as it could be. Are both the coins' "
+            "numbers and the noise mirrored, and is the last round free of both?"
+        )
+    return "The same mean, with far less noise, from the same number of chains."
+
+
+def highest_rate(answer: Any) -> str:
+    factor = 1 - 10_000 * numbers(answer, within=(0, 1))
+    if abs(factor + 1) > 0.05:
+        raise Wrong(
+            f"At that rate each step multiplies the distance by {factor:.2f}. "
+            "Which factor overshoots by just as much as it started with?"
+        )
+    return "The limit is 2 / k. The paper's rate is an eighth of that, which leaves some room."
+
+
+def lower_peak(answer: Any) -> str:
+    x = numbers(answer, within=(-5, 5)) + np.array([0, 0.1])
+    for _ in range(200):
+        x = -1.5 + 3 * sigmoid(3 * x + 0.5)
+    if x[0] > 0:
+        raise Wrong("From there it climbs the higher peak, on the right. Start further left.")
+    if x[1] < 0:
+        raise Wrong("Both starts end on the lower peak. The divide is the bottom of the valley.")
+    return "It stops on the lower peak, with a gradient of zero. The start decides."
+
+
+def slopes_by_nudging(
+    on_matrix: np.ndarray, pitch: float, yaw: float, roll: float, scale: float
+) -> np.ndarray:
+    """The four slopes, by finite differences of M."""
+
+    def height(parameters: np.ndarray) -> float:
+        rows = to_rotation(np.degrees(parameters[:3])).as_matrix()[:2]
+        return float(np.sum(on_matrix * parameters[3] * rows))
+
+    here, nudges = np.array([pitch, yaw, roll, scale]), 1e-6 * np.eye(4)
+    return np.array([(height(here + nudge) - height(here - nudge)) / 2e-6 for nudge in nudges])
+
+
+def angle_slopes(function: Any) -> str:
+    on_matrix = np.array([[1.0, -2.0, 3.0], [0.5, 4.0, -1.5]])
+    tried = attempt(function, on_M=on_matrix, pitch=0.3, yaw=0.6, roll=-0.4, s=2.0)
+    right = slopes_by_nudging(on_matrix, pitch=0.3, yaw=0.6, roll=-0.4, scale=2.0)
+    slips = {
+        "The pitch's slope has the wrong sign: its factor is R_x(−pitch).": right * [-1, 1, 1, 1],
+        "The three angles' slopes lack the factor s.": right / [2, 2, 2, 1],
+        "The scale's slope should not contain s: M is s times R.": right * [1, 1, 1, 2],
+    }
+    tried.compare(right, slips)
+    return "One more link in the chain, and any optimiser can do the climbing."
+
+
+EXERCISES = {
+    "04.1": Exercise(stuck_chains),
+    "04.2": choice(
+        "c",
+        a="Nothing in Eq. 9 prefers a frontal pose. Try it with two samples of one coordinate.",
+        b="Those on one side pull harder, but so do those on the other. Try it with two samples.",
+        c="The next section shows why the spread cannot matter.",
+    ),
+    "04.3": Exercise(quiet_mean, substitute=library_quiet_mean),
+    "05.1": Exercise(highest_rate),
+    "05.2": Exercise(lower_peak),
+    "05.3": Exercise(angle_slopes, substitute=slopes_by_nudging),
+}

@@ -1,0 +1,114 @@
+"""The exercises of notebooks 13 and 14."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, numbers
+from headpose_lib.data import crop, sample_photos
+from headpose_lib.data.cropping import to_face_units, to_image
+from headpose_lib.evaluation.label_checks import label_faults
+from headpose_lib.geometry import angle_errors, bounding_boxes, to_angles, to_rotation
+from headpose_lib.methods.net import Net
+
+
+def widening(function: Any) -> str:
+    rng = np.random.default_rng(0)
+    expected = rng.uniform(1, 8, 101)
+    errors = expected * rng.exponential(size=101)
+    width = np.quantile(errors, 0.9)
+    slips = {
+        "That is one width for all faces. Divide each error by its own expected error.": width,
+        "Take the quantile of the ratios, not the ratio of the quantiles.": width
+        / np.quantile(expected, 0.9),
+        "The errors are absolute already, so the 90% point is wanted, not the 95%.": np.quantile(
+            errors / expected, 0.95
+        ),
+    }
+    tried = attempt(function, errors=errors, expected=expected)
+    tried.compare(np.quantile(errors / expected, 0.9), slips)
+    return "That is all there is to the calibration. It holds on faces like the validation ones."
+
+
+def library_better_boxes(
+    find: Callable[[np.ndarray], np.ndarray], box: np.ndarray, rounds: int
+) -> np.ndarray:
+    """The given box, and then each box around the landmarks seen through the last."""
+    boxes = [np.asarray(box, float)]
+    for _ in range(rounds):
+        boxes.append(bounding_boxes(to_image(find(boxes[-1])[None], boxes[-1][None]))[0])
+    return np.array(boxes)
+
+
+def better_boxes(function: Any) -> str:
+    face = np.random.default_rng(0).uniform([50, 30], [80, 70], (68, 2))
+
+    def find(box: np.ndarray) -> np.ndarray:
+        """A detector that gets only half of the way to the face."""
+        points = to_face_units(face[None], np.asarray(box, float)[None])[0]
+        return points - points.mean(axis=0) / 2
+
+    box = np.array([20.0, 30, 100, 90])
+    tried = attempt(function, find=find, box=box, rounds=2)
+    right = library_better_boxes(find, box, 2)
+    slips = {
+        "Put the given box first.": right[1:],
+        "Return every box, not only the last.": right[-1],
+        "The second round must look through the first round's box.": right[[0, 1, 1]],
+    }
+    tried.compare(right, slips)
+    return "The same loop follows a face through a video, with one round for each frame."
+
+
+def confidently_wrong(answer: Any) -> str:
+    turn, face, net = numbers(answer, within=(-180, 180)), sample_photos()[0], Net.load()
+    found = net.predict_crops(
+        np.array([crop(face.image(0), face.boxes[0], net.crop, t) for t in (0, turn)])
+    )
+    true = to_angles(to_rotation([0, 0, turn]) * to_rotation(found.angles[0]))
+    error, width = angle_errors(found.angles[1], true)[2], np.array(found.intervals)[1, 2]
+    if error <= 2 * width:
+        raise Wrong(
+            f"The roll is off by {error:.0f}°, with an interval of ±{width:.0f}°. Turn further."
+        )
+    return (
+        f"Off by {error:.0f}°, with an interval of ±{width:.0f}°. "
+        "It cannot doubt what it never met."
+    )
+
+
+def corner_box(function: Any) -> str:
+    slips = {
+        "x and y are the centre here, not the top-left corner.": [200, 50, 240, 90],
+        "Those are still shares of the image. Multiply by its size.": [0.45, 0.15, 0.55, 0.35],
+        "The image's shape is (height, width), in that order.": [90, 60, 110, 140],
+    }
+    tried = attempt(function, x=0.5, y=0.25, w=0.1, h=0.2, shape=(200, 400))
+    tried.compare([180, 30, 220, 70], slips)
+    return "Draw a few converted boxes before you trust a thousand."
+
+
+def unnoticed_labels(answer: Any) -> str:
+    true = np.random.default_rng(0).uniform(-1, 1, (100, 3)) * [20, 80, 15]
+    labels = true * [1, numbers(answer, within=(-3, 3)), 1]
+    if faults := label_faults(true, labels):
+        raise Wrong(f"That was noticed: {faults[0]}")
+    if (error := angle_errors(labels, true)[:, 1].mean()) <= 15:
+        raise Wrong(f"The labels are off by only {error:.1f}°. Go further from 1.")
+    return "No check can know every mistake. Look at some faces with their labels drawn on."
+
+
+EXERCISES = {
+    "13.1": Exercise(widening),
+    "13.2": Exercise(better_boxes, substitute=library_better_boxes),
+    "13.3": Exercise(confidently_wrong),
+    "14.1": Exercise(corner_box),
+    "14.2": Exercise(unnoticed_labels),
+    "14.3": choice(
+        "c",
+        a="Noise that is new in every frame does average away. Is the cover new in every frame?",
+        b="Five independent errors would give 1/√5. But the frames share their error.",
+        c="Averaging removes only what differs from frame to frame, and this error does not.",
+    ),
+}

@@ -1,0 +1,99 @@
+"""The exercises of notebooks 11 and 12."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy.cluster.vq import kmeans2
+
+from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, numbers
+
+
+def library_prototypes(patches: np.ndarray, count: int, rounds: int) -> np.ndarray:
+    """SciPy's k-means, from the first patches."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "One of the clusters is empty")  # it stays, as we want
+        return kmeans2(patches, patches[:count].copy(), iter=rounds, minit="matrix")[0]
+
+
+def prototypes(function: Any) -> str:
+    patches = np.array([[0.0, 0], [1, 0.5], [3, 1], [9, 2], [10, 4], [12, 3], [1, 2], [5, 1]])
+    for rounds in (1, 3):
+        tried = attempt(function, patches=patches, count=2, rounds=rounds)
+        slips = {"The centres have not moved.": patches[:2]}
+        if rounds > 1:
+            slips["That is one round. Repeat both steps."] = library_prototypes(patches, 2, 1)
+        if not tried.equals(right := library_prototypes(patches, 2, rounds)):
+            given = patches.copy()
+            function(given, 2, rounds)
+            if not np.array_equal(given, patches):
+                raise tried.wrong("It changes `patches`. A slice is not a copy: use `.copy()`.")
+        tried.compare(right, slips)
+    twins = np.array([[1.0, 1], [1, 1], [4, 3]])
+    tried = attempt(function, patches=twins, count=2, rounds=1)
+    if not tried.equals(library_prototypes(twins, 2, 1)):
+        raise tried.wrong("Here the second centre gets no patch. It should stay where it is.")
+    return "Like EM, it alternates a guess at something hidden with a fit to that guess."
+
+
+def dazzled_patch(answer: Any) -> str:
+    sites, brighter = np.array([[40, 120], [150, 150]]), numbers(answer, within=(0, 135))
+    edge, wall = ((sites[0] + brighter - sites) ** 2).sum(axis=1)
+    if edge <= wall:
+        raise Wrong(
+            f"Its squared distance is {edge:.0f} to the edge, and {wall:.0f} to the wall. "
+            "Go brighter."
+        )
+    if brighter > 47:
+        raise Wrong("The wall wins, but it would with less. Set the two squared distances equal.")
+    return "Brightness outvoted structure. Taking away the local mean prevents that."
+
+
+def correlated_but_wrong(answer: Any) -> str:
+    estimated, true = numbers(answer, (5,), (-90, 90)), np.array([-80, -40, 0, 40, 80])
+    pcc = np.corrcoef(estimated, true)[0, 1] if estimated.std() else 0
+    if pcc <= 0.99:
+        raise Wrong(f"The PCC is {pcc:.2f}. Keep the estimates on a rising straight line.")
+    if (mae := np.abs(estimated - true).mean()) <= 30:
+        raise Wrong(f"The MAE is only {mae:.1f}°. The line need not be the diagonal.")
+    return "PCC is blind to scale and offset, so never report it alone."
+
+
+def library_balanced_error(estimated: np.ndarray, true: np.ndarray, edges: np.ndarray) -> float:
+    """The mean error, with each face weighted by one over the size of its band."""
+    band = np.digitize(true, edges[1:-1])
+    return float(np.average(np.abs(estimated - true), weights=1 / np.bincount(band)[band]))
+
+
+def balanced_error(function: Any) -> str:
+    edges = np.array([-90, -30, 30, 90])
+    for true in (np.array([-50.0, 0, 5, -10, 20, 70]), np.array([-90.0, -60, 10, 15])):
+        estimated = true + np.array([12, -1, 2, 3, -2, -20])[: len(true)]
+        tried = attempt(function, estimated=estimated, true=true, edges=edges)
+        slips = {
+            "That is the plain MAE. Average within each band first.": abs(estimated - true).mean()
+        }
+        if np.isnan(tried.result).any():
+            raise tried.wrong("The result is NaN. Leave out a band that has no faces.")
+        tried.compare(library_balanced_error(estimated, true, edges), slips)
+    return "It asks the uniform subset's question, and throws no face away."
+
+
+EXERCISES = {
+    "11.1": choice(
+        "b",
+        a="The posterior is raised to the fourth power. Normalising cannot undo that.",
+        b="Four times the evidence is a quarter of the variance, and so half the width.",
+        c="Near its peak the posterior is a Gaussian. It is the variance that falls four times.",
+    ),
+    "11.2": Exercise(prototypes, substitute=library_prototypes),
+    "11.3": Exercise(dazzled_patch),
+    "12.1": Exercise(correlated_but_wrong),
+    "12.2": choice(
+        "b",
+        a="PCC compares the error with the spread of the truth. Which of those has changed?",
+        b="The errors are the same size, but there is far less spread to explain.",
+        c="Each face's error has the same size as before, so their mean has too.",
+    ),
+    "12.3": Exercise(balanced_error, substitute=library_balanced_error),
+}
