@@ -4,13 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from headpose_lib.course.result_plots import PRESET_LABELS
 from headpose_lib.evaluation.face_errors import DECIMALS
 from headpose_lib.writing import replacing
 
 ROOT = Path(__file__).resolve().parents[1]
 RESULTS = ROOT / "results"
-# "Paper" alone would read as the paper's own figures, which we call published.
-PRESET_LABELS = {"paper": "paper preset", "paper-converged": "paper preset, converged"}
 
 
 def read(name: str) -> pd.DataFrame:
@@ -39,4 +38,4 @@ def preset_label(preset: str) -> str:
 
 def method_label(method: str, preset: str) -> str:
     """A method's name, with its preset unless that is the usual `tuned`."""
-    return f"{method} ({PRESET_LABELS[preset]})" if preset in PRESET_LABELS else method
+    return method if preset == "tuned" else f"{method} ({preset_label(preset)})"

@@ -6,21 +6,15 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from experiments import patch_study
-from experiments.drawing import COLOURS, panels, save, use_style
+from experiments.drawing import save, use_style
 from experiments.result_files import data_label, method_label, read
-from headpose_lib.evaluation.patch_study import uniform_subset
+from headpose_lib.course.plots import COLOURS, panels, plain_ticks
+from headpose_lib.course.result_plots import yaw_scatters
 from headpose_lib.evaluation.trials import Trials
 
-_COLOUR = {
-    "net": COLOURS["black"],
-    "rbm-gradient": COLOURS["blue"],
-    "rbm-kl": COLOURS["sky"],
-    "rbm-direct": COLOURS["pink"],
-    "sdm": COLOURS["red"],
-    "tcdcn": COLOURS["green"],
-    "rbm-maxout": COLOURS["orange"],
-    "ridge": COLOURS["grey"],
-}
+_BY_COLOUR = ("rbm-gradient", "sdm", "tcdcn", "rbm-direct", "rbm-maxout", "rbm-kl", "net", "ridge")
+_COLOUR = dict(zip(_BY_COLOUR, COLOURS, strict=True))
+_PROMISES = (2, 5, 10, 20, 40)  # degrees
 _LINE_STYLE = {"paper": "--", "paper-converged": "-.", "tuned": ".-"}
 
 
@@ -39,7 +33,7 @@ def _finish(grid: np.ndarray, title: str, label: str = "mean absolute error (°)
 def error_by_yaw() -> None:
     """Fig. 7 of Wang, Wu and Ji."""
     table = read("error-by-yaw").query("method in ['sdm', 'tcdcn', 'rbm-kl', 'rbm-gradient']")
-    grid = panels(2, width=4.4, height=3.2, sharey=True)
+    grid = panels(2, size=4.4, height=3.2, sharey=True)
     for axes, (condition, block) in zip(grid, table.groupby("condition", sort=False), strict=True):
         for (method, preset), rows in block.groupby(["method", "preset"], sort=False):
             _line(axes, rows.true_yaw, rows["mean"], method, preset)
@@ -49,7 +43,7 @@ def error_by_yaw() -> None:
 
 def ablation() -> None:
     """From the `paper` preset to `tuned`."""
-    table, axes = read("ablation"), panels(1, width=7.5, height=3.5)[0]
+    table, axes = read("ablation"), panels(1, size=7.5, height=3.5)[0]
     for offset, (method, rows) in zip((-0.13, 0.13), table.groupby("method"), strict=True):
         whiskers = [rows["mean"] - rows.low, rows.high - rows["mean"]]
         places = np.arange(len(rows)) + offset
@@ -71,7 +65,7 @@ def robustness() -> None:
         "occlusion": "occluder's side, at 30 px",
         "noise": "noise, at 30 px",
     }
-    table, grid = read("robustness"), panels(3, width=3.3, height=3.6, sharey=True)
+    table, grid = read("robustness"), panels(3, size=3.1, height=3.8, sharey=True)
     for axes, (damage, label) in zip(grid, labels.items(), strict=True):
         for (method, preset), rows in table[table.damage == damage].groupby(
             ["method", "preset"], sort=False
@@ -89,7 +83,7 @@ def sizes() -> None:
         read("aflw2000").pivot(index="condition", columns="method", values="mean").loc[conditions]
     )
     others = read("published/other-estimators").set_index("condition").loc[conditions]
-    left, right = panels(2, width=4.4, height=3.4, sharey=True)
+    left, right = panels(2, size=4.4, height=3.4, sharey=True)
     for method in (name for name in _COLOUR if name in ours):
         _line(left, pixels, ours[method], method)
     _line(right, pixels, ours["net"], "net")
@@ -106,7 +100,7 @@ def sizes() -> None:
 
 def reliability() -> None:
     """What `net`'s intervals promise against what they deliver."""
-    table, axes = read("reliability"), panels(1, width=4.8, height=3.8)[0]
+    table, axes = read("reliability"), panels(1, size=4.8, height=3.8)[0]
     for condition, rows in table.groupby("condition", sort=False):
         axes.loglog(rows.promised, rows.observed, "o-", label=condition)
     axes.axline((2, 2), (30, 30), color="grey", ls=":", label="perfect")
@@ -115,34 +109,8 @@ def reliability() -> None:
         ylabel="observed: 90% of errors are below (°)",
         title="AFLW2000",
     )
-    axes.minorticks_off()
-    for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks([2, 5, 10, 20, 40], ["2", "5", "10", "20", "40"])
+    plain_ticks(axes, x=_PROMISES, y=_PROMISES)
     axes.legend()
-
-
-def patch_scatter(axes: Axes, estimated: np.ndarray, true: np.ndarray, title: str) -> None:
-    """One panel of Aghajanian and Prince's Fig. 3. As there, the estimate is on the x axis."""
-    pcc, mae = np.corrcoef(estimated, true)[0, 1], np.abs(estimated - true).mean()
-    axes.axline((0, 0), slope=1, color="grey", ls=":")
-    axes.plot(estimated, true, ".", ms=3, alpha=0.6)
-    axes.set(
-        xlim=(-95, 95),
-        ylim=(-95, 95),
-        xticks=range(-90, 91, 45),
-        yticks=range(-90, 91, 45),
-        aspect=1,
-    )
-    axes.set(xlabel="estimated yaw (°)", ylabel="true yaw (°)")
-    axes.set_title(f"{title}: {len(true):,} faces\nPCC {pcc:.2f}, MAE {mae:.2f}°")
-
-
-def patch_scatters(estimated: np.ndarray, true: np.ndarray, title: str) -> None:
-    """Both panels: all the faces, and a subset that is uniform in yaw."""
-    (left, right), even = panels(2, width=3.6, height=4.2), uniform_subset(true)
-    patch_scatter(left, estimated, true, "all")
-    patch_scatter(right, estimated[even], true[even], "uniform in yaw")
-    left.figure.suptitle(title)
 
 
 def patch_sweeps() -> None:
@@ -152,7 +120,7 @@ def patch_sweeps() -> None:
         "library_size": "prototypes for each patch",
         "bumps": "radial basis functions",
     }
-    table, grid = read("patch"), panels(3, width=2.9, height=2.8, sharey=True)
+    table, grid = read("patch"), panels(3, size=2.9, height=2.8, sharey=True)
     for axes, (name, label) in zip(grid, labels.items(), strict=True):
         rows = table[table.experiment == name]
         axes.errorbar(
@@ -168,7 +136,7 @@ def patch_sweeps() -> None:
 
 def patch_and_rbm() -> None:
     """The two papers' shipped models on the same faces."""
-    table, grid = read("patch"), panels(2, width=4, height=3, sharey=True)
+    table, grid = read("patch"), panels(2, size=4, height=3, sharey=True)
     for axes, name, label in zip(
         grid, ("size", "occlusion"), ("face size (px)", "occluder's side, at 30 px"), strict=True
     ):
@@ -198,5 +166,5 @@ def save_all(folder: Path, trials: Trials) -> None:
     for preset in patch_study.PRESETS:
         yaws = patch_study.study_model(trials, preset).predict(test).angles[:, 1]
         title = f"Full run, {preset} preset, on aflw (stand-in for web photos)"
-        patch_scatters(yaws, test.angles[:, 1], title)
+        yaw_scatters(yaws, test.angles[:, 1], title)
         save(folder / f"patch-scatter-{preset}.png")

@@ -33,7 +33,7 @@ def faults(path: Path) -> list[str]:
     down = [(index, "at once") for index in code for _ in range(2)]
     up = [(index, "after the later cells") for index in reversed(code)]
     first: dict[int, tuple[str, list[Any]]] = {}
-    found = []
+    found: list[str] = []
     with client.setup_kernel():
         for index, when in down + up:
             cell = notebook.cells[index]

@@ -208,7 +208,7 @@ class Net(Method):
             crop=crop,
             network=Network(file.arrays["onnx"]),
             weights={
-                name.removeprefix("weights."): values
+                name.removeprefix("weights."): file.array(name, values.shape)
                 for name, values in file.arrays.items()
                 if name.startswith("weights.")
             },
