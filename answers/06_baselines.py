@@ -17,8 +17,8 @@ def my_layer(maps, filters, biases, stride):
 
 
 ANSWERS = {
-    # A stage must learn from the kind of guess that it will be handed.
-    "06.1": "c",
+    # At the true landmarks the way still to go is zero, on every face.
+    "06.1": "b",
     "06.2": 0.4,
     "06.3": my_layer,
 }

@@ -11,8 +11,8 @@ def to_box(x, y, w, h, shape):
 
 ANSWERS = {
     "14.1": to_box,
-    # The sign is right, and the size is not far enough off to look like another unit.
-    "14.2": 0.4,
+    # Adding a constant changes neither a correlation nor a spread.
+    "14.2": "c",
     # Averaging removes only what differs from frame to frame.
     "14.3": "c",
 }

@@ -87,14 +87,14 @@ def sizes() -> None:
     for method in (name for name in _COLOUR if name in ours):
         _line(left, pixels, ours[method], method)
     _line(right, pixels, ours["net"], "net")
-    for name in others:
-        right.plot(pixels, others[name], ".--", label=name)
+    for name, marker in zip(others, "sD^vx", strict=True):  # grey: the colours are our methods'
+        right.plot(pixels, others[name], "--", marker=marker, ms=4, color="grey", label=name)
     for axes, title in (
         (left, "our shipped models"),
         (right, "others, not trained on AFLW or for this damage"),
     ):
-        axes.set(title=title, xlabel="face size (px)", xlim=(31, 9), xticks=pixels)
-        axes.legend(loc="upper left")
+        axes.set(title=title, xlabel="face size (px)", xlim=(9, 31), xticks=pixels)
+        axes.legend(loc="upper right")
     left.set(ylabel="mean absolute error on AFLW2000 (°)", ylim=0)
 
 

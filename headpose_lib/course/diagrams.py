@@ -54,9 +54,9 @@ def camera_axes() -> None:
     side.add_patch(Polygon([(-1.8, 0), (-1.58, -0.14), (-1.58, 0.14)], color="dimgrey"))
     side.text(-1.85, 0.33, "camera", ha="center")
     side.plot([-1.55, 0], [0, 0], ":", color="grey")
-    _arrow(side, (0, 0), (0.85, 0), BLUE, 2)
+    _arrow(side, (0, 0), (0.85, 0), "black", 2)
     _arrow(side, (0, 0), (0, 0.75), GREEN, 2)
-    side.text(0.8, -0.06, "$z$", color=BLUE, size=14)
+    side.text(0.8, -0.06, "$z$", size=14)
     side.text(0.06, 0.75, "$y$", color=GREEN, size=14)
     side.set(xlim=(-2.2, 1))
     plt.show()
@@ -82,6 +82,30 @@ def turned_axes() -> None:
     axes.text(-sin - 0.55, cos + 0.16, r"$(-\sin c,\ \cos c)$", color=GREEN, size=12)
     axes.set(xlim=(-1, 1.55), ylim=(1.15, -0.1), aspect=1)
     axes.set_axis_off()
+    plt.show()
+
+
+def numbered_landmarks() -> None:
+    """The 68 points with their numbers, from the front and from the side."""
+    mean, (front, side) = face_model().mean, panels(2, size=4.2, height=4.8, width_ratios=[3, 2])
+    draw_wireframe(front, mean[:, :2], "darkgrey", "from the front")
+    draw_wireframe(side, mean[:, [2, 1]], "darkgrey", "from the side")
+    for number, point in enumerate(mean[:60, :2]):
+        front.text(*point, str(number), size=8, ha="center", va="bottom")
+    for number in (8, 16, 26, 27, 30, 33, 45, 51, 57):
+        side.text(*mean[number, [2, 1]], f"{number} ", size=8, ha="right")
+    front.set(xlim=(-0.55, 0.55), ylim=(0.65, -0.5))
+    side.set(xlim=(-0.4, 0.55), ylim=(0.65, -0.5))
+    plt.show()
+
+
+def compass(middle: np.ndarray, maps: np.ndarray) -> None:
+    """Eight maps, for directions from the right onwards clockwise, each on its side of a crop."""
+    grid = panels(3, 3, size=1.7).reshape(3, 3)
+    show(grid[1, 1], middle, "the crop")
+    places = [(1, 2), (2, 2), (2, 1), (2, 0), (1, 0), (0, 0), (0, 1), (0, 2)]
+    for place, arrow, one in zip(places, "→↘↓↙←↖↑↗", maps, strict=True):
+        show(grid[place], one, f"brighter {arrow}")
     plt.show()
 
 
@@ -121,8 +145,8 @@ def convolution(
     grid[1].add_patch(Rectangle((-0.5, -0.5), side, side, **outline))
     grid[2].add_patch(Rectangle(corner, 1, 1, **outline))
     links = [
-        ((column + side - 0.5, row + side / 2 - 0.5), (-0.5, side / 2 - 0.5), grid[0], grid[1]),
-        ((side - 0.5, side / 2 - 0.5), (column - 0.5, row), grid[1], grid[2]),
+        ((column + side - 0.5, row + 0.5), (-0.5, 0.5), grid[0], grid[1]),  # between the numbers
+        ((side - 0.5, 1.5), (column - 0.5, row + 0.5), grid[1], grid[2]),
     ]
     for start, end, here, there in links:
         link = ConnectionPatch(start, end, here.transData, there.transData, arrowstyle="-|>")
@@ -142,6 +166,7 @@ def patch_grid(image: np.ndarray, grid: int, chosen: int) -> None:
     whole.vlines(lines, 0, len(image), color="#ffd23f", lw=0.7)
     whole.add_patch(Rectangle((left, top), side, side, fill=False, color="red", lw=2.5))
     show(part, image[top : top + side, left : left + side], f"patch {chosen}")
+    part.images[0].set_clim(image.min(), image.max())  # the same greys as in the whole
     plt.show()
 
 

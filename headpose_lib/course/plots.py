@@ -8,6 +8,7 @@ import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
+from matplotlib.patheffects import withStroke
 from numpy.typing import ArrayLike
 
 from headpose_lib.data import Faces
@@ -18,7 +19,7 @@ from headpose_lib.geometry import SCHEMES, projected_axes
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#888888")
 _AXES = ("#ff4b3e", "#22dd66", "#33aaff")
 _SIX = [36, 45, 30, 48, 54, 8]  # of the 68: eye corners, nose tip, mouth corners and chin
-_BRIGHT = ("#33ccff", "#ff5533", "#ffee33", "#33ee77", "#ff77ee", "#ffffff")
+_BRIGHT = ("#33ccff", "#ff5533", "#ffee33", "#33ee77", "#ff77ee", "#8855ff")
 # The 68 points as strokes: jaw, brows, nose, eyes, lips.
 _STROKES = (
     range(17), range(17, 22), range(22, 27), range(27, 31), range(31, 36),
@@ -61,7 +62,7 @@ def show(axes: Axes, image: np.ndarray, title: str = "", margin: float | None = 
     height, width = image.shape[:2]
     half = (margin or 0) / 2
     extent = (-half, half, half, -half) if margin else (0, width, height, 0)
-    axes.imshow(image, "gray", extent=extent)
+    axes.imshow(image, "gray", extent=extent, interpolation="nearest" if width < 100 else None)
     axes.set(title=title, xlim=extent[:2], ylim=extent[2:])
     axes.set_axis_off()
 
@@ -69,8 +70,19 @@ def show(axes: Axes, image: np.ndarray, title: str = "", margin: float | None = 
 def draw_points(
     axes: Axes, points: np.ndarray, colour: str = "#00e5ff", size: float = 3, alpha: float = 1
 ) -> None:
-    """(..., 2) points as dots."""
-    axes.plot(*np.reshape(points, (-1, 2)).T, "o", color=colour, ms=size, mew=0, alpha=alpha)
+    """(..., 2) points as dots, rimmed so that they show on pale skin too."""
+    x, y = np.reshape(points, (-1, 2)).T
+    axes.plot(x, y, "o", color=colour, ms=size + 0.5, mec="black", mew=0.3, alpha=alpha)
+
+
+def draw_landmarks(axes: Axes, points: np.ndarray, colour: str = "#00e5ff") -> None:
+    """One face's points. The 68 are joined, since as dots they would run together."""
+    points = np.reshape(points, (-1, 2))
+    if len(points) != 68:
+        return draw_points(axes, points, colour)
+    rim = [withStroke(linewidth=2, foreground="black", alpha=0.5)]
+    for stroke in _STROKES:
+        axes.plot(*points[list(stroke)].T, color=colour, lw=1, path_effects=rim)
 
 
 def draw_clouds(axes: Axes, samples: np.ndarray, scheme: str) -> None:
@@ -78,6 +90,7 @@ def draw_clouds(axes: Axes, samples: np.ndarray, scheme: str) -> None:
     for point, colour in zip(SCHEMES[scheme].nearest_to(_SIX), _BRIGHT, strict=True):
         draw_points(axes, samples[:, point], colour, size=3.5, alpha=0.85)
         axes.plot(*samples[:, point].mean(axis=0), "o", ms=8, mfc=colour, mec="black", mew=1.3)
+    axes.set(xlim=(-0.68, 0.68), ylim=(0.72, -0.6))  # the clouds reach past the crop
 
 
 def draw_wireframe(
@@ -96,7 +109,10 @@ def draw_axes(
     """A pose as three arrows: red across the face, green to the chin, blue out of the nose."""
     start = np.asarray(centre)
     for arrow, colour in zip(projected_axes(np.nan_to_num(angles)), _AXES, strict=True):
-        axes.plot(*np.array([start, start + length * arrow]).T, color=colour, lw=2.2)
+        style = {"arrowstyle": "-|>", "color": colour, "lw": 2, "shrinkA": 0, "shrinkB": 0}
+        tip = tuple(start + length * arrow)
+        drawn = axes.annotate("", tip, tuple(start), arrowprops=style, annotation_clip=False)
+        drawn.set_in_layout(False)
 
 
 def show_faces(
@@ -193,5 +209,5 @@ def show_row(
     for index, (axes, (title, image)) in enumerate(zip(grid, images.items(), strict=True)):
         show(axes, image, title, margin)
         if points is not None:
-            draw_points(axes, points[index])
+            draw_landmarks(axes, points[index])
     plt.show()

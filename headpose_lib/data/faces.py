@@ -42,7 +42,8 @@ class Faces:
 
     def __repr__(self) -> str:
         groups = len(set(self.groups))
-        return f"{self.name}: {len(self):,} faces in {groups:,} groups, {self.scheme} landmarks"
+        scheme = self.scheme if self.has_landmarks.any() else "no"
+        return f"{self.name}: {len(self):,} faces in {groups:,} groups, {scheme} landmarks"
 
     def __getitem__(self, index: Any) -> Self:
         rows = np.atleast_1d(np.arange(len(self))[index])

@@ -81,9 +81,9 @@ class Score:
     def plot_by_yaw(self, axes: "Axes", label: str | None = None) -> None:
         """`by_yaw` as a line."""
         axes.plot(self.by_yaw().error, "o-", label=label or self.method)
-        axes.set(xlabel="true yaw (°)", ylabel="mean absolute error (°)", xticks=range(-90, 91, 30))
-        axes.set_ylim(0, 1.1 * axes.dataLim.y1)
-        axes.legend()
+        axes.set(xlabel="true yaw (°)", xticks=range(-90, 91, 30))
+        axes.set(ylabel="mean error of the angles (°)", ylim=(0, 1.1 * axes.dataLim.y1))
+        axes.legend(loc="lower left", frameon=True)
 
     def notes(self) -> list[str]:
         """What a reader of the table should know."""

@@ -1,11 +1,12 @@
 import ast
 import runpy
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from headpose_lib.course import adopt
 from headpose_lib.course.checking import all_exercises, judge
@@ -14,7 +15,7 @@ from headpose_lib.course.layers import convolve
 
 ROOT = Path(__file__).parents[2]
 CHOICES = {"00.1", "01.3", "02.1", "03.2", "04.2", "06.1", "07.1", "08.1", "09.1", "10.1"}
-CHOICES |= {"11.1", "12.2", "14.3"}
+CHOICES |= {"11.1", "12.2", "14.2", "14.3"}
 
 
 def in_place_kmeans(data, count, rounds):
@@ -23,7 +24,7 @@ def in_place_kmeans(data, count, rounds):
 
 
 def plain_gibbs_mean(a, w, bias, count, rng):
-    return fitters.library_quiet_mean(a, w, bias, count, rng) + rng.normal(size=2) / 4
+    return fitters.library_quiet_mean(a, w, bias, count, rng) + rng.normal(size=len(a)) / 4
 
 
 # A typical wrong answer to each exercise that is not multiple choice, and what it must be told.
@@ -34,7 +35,7 @@ WRONG = {
     "01.2": (np.full((8, 8), 255), "Darken"),
     "02.2": (lambda p, s, tolerance: geometry.library_robust_pose(p, s, 1e6), "displaced"),
     "02.3": ([0, 16, 8, 30, 27], "close together"),
-    "03.1": (0, "100.0% of the weight"),
+    "03.1": (0, "must be lower"),
     "03.3": (lambda m, v, known, rng: rbm.library_fill_in(m, v, known, rng) + 0.5, "A known entry"),
     "04.1": (4, "higher"),
     "04.3": (plain_gibbs_mean, "as noisy"),
@@ -59,7 +60,6 @@ WRONG = {
     "13.2": (lambda *given: network.library_better_boxes(*given)[-1], "every box"),
     "13.3": (10, "further"),
     "14.1": (lambda x, y, w, h, s: np.array([x, y, x + w, y + h]) * (s[::-1] * 2), "centre"),
-    "14.2": (-1, "noticed"),
 }
 
 
@@ -110,6 +110,48 @@ def test_a_wrong_answer_is_told_what_is_wrong(number):
 )
 def test_a_right_answer_in_another_form_is_right(number, answer):
     assert judge(number, answer).startswith("Right")
+
+
+def filled_in(machine, v, known, rng, rounds=15, noise=1, blank=True):
+    a, b, w = machine
+    copies = np.tile(np.where(known | (not blank), v, 0), (50, 1))
+    for _ in range(rounds):
+        h = rng.random((50, len(b))) < expit(copies @ w + b)
+        copies = np.where(known, v, a + h @ w.T + noise * rng.normal(size=copies.shape))
+    return copies.mean(axis=0)
+
+
+def mirrored_with_minus_u(a, w, bias, count, rng):
+    x = np.zeros((count, len(a)))
+    for _ in range(9):
+        u, n = rng.random((count // 2, len(bias))), rng.normal(size=(count // 2, len(a)))
+        x = a + (np.r_[u, -u] < expit(x @ w + bias)) @ w.T + np.r_[n, -n]
+    return (a + expit(x @ w + bias) @ w.T).mean(axis=0)
+
+
+def clusters_by_absolute_distance(data, count, rounds):
+    centres = data[:count].copy()
+    for _ in range(rounds):
+        nearest = np.abs(data[:, None] - centres).sum(axis=2).argmin(axis=1)
+        for k in set(nearest):
+            centres[k] = data[nearest == k].mean(axis=0)
+    return centres
+
+
+@pytest.mark.parametrize(
+    ("number", "answer"),
+    [
+        ("03.3", partial(filled_in, rounds=1)),
+        ("03.3", partial(filled_in, noise=0)),
+        ("03.3", partial(filled_in, blank=False)),
+        ("04.3", mirrored_with_minus_u),
+        ("11.2", clusters_by_absolute_distance),
+        ("11.3", 46.5),
+    ],
+)
+def test_a_slip_that_changes_little_is_still_caught(number, answer):
+    assert judge("03.3", filled_in).startswith("Right")
+    assert judge(number, answer).startswith("Not yet")
 
 
 def unsolved(estimated, true):

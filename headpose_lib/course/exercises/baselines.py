@@ -52,10 +52,10 @@ def layer(function: Any) -> str:
 
 EXERCISES = {
     "06.1": choice(
-        "c",
-        a="That is the first stage again. Where will the landmarks be when the second runs?",
-        b="There the way still to go is always zero, so it would learn to do nothing.",
-        c="Each stage must be trained on the errors that the earlier ones leave.",
+        "b",
+        a="It needs misses to learn from. How far is the way still to go, at the true landmarks?",
+        b="Every target is zero. A stage must be trained on the misses that it will really meet.",
+        c="Those edges are clean, but look at the targets: how far is the way still to go?",
     ),
     "06.2": Exercise(lost_descent),
     "06.3": Exercise(layer, substitute=library_layer),

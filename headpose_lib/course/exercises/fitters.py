@@ -47,6 +47,13 @@ def quiet_mean(function: Any) -> str:
             f"Over 200 runs it averages {found.mean(axis=0).round(2)}, and the belief's mean is "
             f"{right.mean(axis=0).round(2)}. Compare each round with `gibbs`."
         )
+    sleepy = {"a": np.array([-3.0]), "W": np.array([[6.0]]), "bias": np.array([-6.0])}
+    tried = attempt(function, **sleepy, count=40, rng=np.random.default_rng(0))
+    if not tried.equals([-3.0], tolerance=1):
+        raise tried.wrong(
+            "This machine's hidden unit is nearly always off, and in your chains it is often on. "
+            "The mirror of a uniform u is 1 − u, not −u."
+        )
     ratio = found.std(axis=0).mean() / right.std(axis=0).mean()
     if ratio < 0.3:
         raise tries[0].wrong("It hardly varies. The first nine rounds must still draw at random.")
@@ -59,7 +66,7 @@ def quiet_mean(function: Any) -> str:
 
 
 def highest_rate(answer: Any) -> str:
-    factor = 1 - 10_000 * numbers(answer, within=(0, 1))
+    factor = 1 - 10_000 * numbers(answer, within=(0, np.inf))
     if abs(factor + 1) > 0.05:
         raise Wrong(
             f"At that rate each step multiplies the distance by {factor:.2f}. "
@@ -99,6 +106,9 @@ def angle_slopes(function: Any) -> str:
     slips = {
         "The pitch's slope has the wrong sign: its factor is R_x(−pitch).": right * [-1, 1, 1, 1],
         "The three angles' slopes lack the factor s.": right / [2, 2, 2, 1],
+        "Only the yaw's slope is wrong. The derivative of R_y's constant 1 is 0.": np.where(
+            np.arange(4) == 1, tried.result.ravel()[1:2].sum(), right
+        ),
         "The scale's slope should not contain s: M is s times R.": right * [1, 1, 1, 2],
     }
     tried.compare(right, slips)

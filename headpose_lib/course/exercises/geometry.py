@@ -40,7 +40,7 @@ def robust_pose(function: Any) -> str:
         raise tried.wrong(
             f"It is right on clean points. With 12 of 68 displaced, it is {error:.1f}° off. "
             "Are both centres weighted, and both sides of the normal equations? "
-            "Is each miss measured from the centred points?"
+            "Is each miss measured from the centred points, and projected with the scale s?"
         )
     return "Fitting and weighting in turn is called iteratively reweighted least squares."
 
@@ -55,10 +55,11 @@ def useless_points(answer: Any) -> str:
     fit = fit_pose(model, points, np.isin(range(68), chosen), noise=0.01)
     if (error := angle_errors(fit.angles, angles).mean()) <= 5:
         raise Wrong(
-            f"The error is only {error:.1f}°. Try points close together, or along one line."
+            f"The error is only {error:.1f}°. Try points close together, or on one line in 3D. "
+            "Look at the side view: the face's midline has a lot of depth."
         )
     return (
-        "Points that are bunched, or in a line, can turn without moving. "
+        "Points that are bunched, in a line, or all at one depth can turn and hardly move. "
         "Spread and depth fix a pose."
     )
 

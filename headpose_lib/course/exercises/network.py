@@ -8,7 +8,7 @@ import numpy as np
 from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, numbers
 from headpose_lib.data import crop, sample_photos
 from headpose_lib.data.cropping import to_face_units, to_image
-from headpose_lib.evaluation.label_checks import label_faults
+
 from headpose_lib.geometry import angle_errors, bounding_boxes, to_angles, to_rotation
 from headpose_lib.methods.net import Net
 
@@ -57,6 +57,11 @@ def better_boxes(function: Any) -> str:
         "Return every box, not only the last.": right[-1],
         "The second round must look through the first round's box.": right[[0, 1, 1]],
     }
+    if tried.result.shape == right.shape and not np.allclose(tried.result[1], right[1]):
+        raise tried.wrong(
+            f"The first new box is {tried.result[1].round(1)}, and should be {right[1].round(1)}. "
+            "Multiply both coordinates by the box's long side, and add its centre."
+        )
     tried.compare(right, slips)
     return "The same loop follows a face through a video, with one round for each frame."
 
@@ -72,10 +77,7 @@ def confidently_wrong(answer: Any) -> str:
         raise Wrong(
             f"The roll is off by {error:.0f}°, with an interval of ±{width:.0f}°. Turn further."
         )
-    return (
-        f"Off by {error:.0f}°, with an interval of ±{width:.0f}°. "
-        "It cannot doubt what it never met."
-    )
+    return f"Off by {error:.0f}°, with an interval of ±{width:.0f}°. It doubts, but far too little."
 
 
 def corner_box(function: Any) -> str:
@@ -89,22 +91,17 @@ def corner_box(function: Any) -> str:
     return "Draw a few converted boxes before you trust a thousand."
 
 
-def unnoticed_labels(answer: Any) -> str:
-    true = np.random.default_rng(0).uniform(-1, 1, (100, 3)) * [20, 80, 15]
-    labels = true * [1, numbers(answer, within=(-3, 3)), 1]
-    if faults := label_faults(true, labels):
-        raise Wrong(f"That was noticed: {faults[0]}")
-    if (error := angle_errors(labels, true)[:, 1].mean()) <= 15:
-        raise Wrong(f"The labels are off by only {error:.1f}°. Go further from 1.")
-    return "No check can know every mistake. Look at some faces with their labels drawn on."
-
-
 EXERCISES = {
     "13.1": Exercise(widening),
     "13.2": Exercise(better_boxes, substitute=library_better_boxes),
     "13.3": Exercise(confidently_wrong),
     "14.1": Exercise(corner_box),
-    "14.2": Exercise(unnoticed_labels),
+    "14.2": choice(
+        "c",
+        a="A correlation of −1 is as plain as one of 1. That is the mistake that it just caught.",
+        b="Then the yaw labels follow the estimated pitch, and the other way round. It sees that.",
+        c="A shift changes no correlation and no spread. Look at faces with their labels drawn on.",
+    ),
     "14.3": choice(
         "c",
         a="Noise that is new in every frame does average away. Is the cover new in every frame?",

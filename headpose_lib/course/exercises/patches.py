@@ -29,6 +29,10 @@ def prototypes(function: Any) -> str:
             if not np.array_equal(given, patches):
                 raise tried.wrong("It changes `patches`. A slice is not a copy: use `.copy()`.")
         tried.compare(right, slips)
+    askew = np.array([[0.0, 0], [5, 2], [3, 0], [2, 2]])
+    tried = attempt(function, patches=askew, count=2, rounds=1)
+    if not tried.equals(library_prototypes(askew, 2, 1)):
+        raise tried.wrong("A patch went to the wrong centre. Closest is by squared distance.")
     twins = np.array([[1.0, 1], [1, 1], [4, 3]])
     tried = attempt(function, patches=twins, count=2, rounds=1)
     if not tried.equals(library_prototypes(twins, 2, 1)):
@@ -44,6 +48,8 @@ def dazzled_patch(answer: Any) -> str:
             f"Its squared distance is {edge:.0f} to the edge, and {wall:.0f} to the wall. "
             "Go brighter."
         )
+    if brighter != round(brighter):
+        raise Wrong("The wall wins there, but the amount must be a whole number.")
     if brighter > 47:
         raise Wrong("The wall wins, but it would with less. Set the two squared distances equal.")
     return "Brightness outvoted structure. Taking away the local mean prevents that."

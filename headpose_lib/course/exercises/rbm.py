@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, numbers
+from headpose_lib.course.marking import Attempt, Exercise, Wrong, attempt, choice, numbers
 from headpose_lib.methods.rbm import RBM, sigmoid
 
 
@@ -15,8 +15,9 @@ def equal_bias(answer: Any) -> str:
     bias = numbers(answer)
     if abs(bias + 8) > 0.01:
         raise Wrong(
-            f"The Gaussian at 4 then has {sigmoid(bias + 8):.1%} of the weight. "
-            "Write down p(h) for h = 0 and for h = 1, and make the two exponents equal."
+            f"The Gaussian at 4 then has a share of {sigmoid(bias + 8):.1%}, so b must be "
+            f"{'lower' if bias > -8 else 'higher'}. Write down p(h) for h = 0 and for h = 1, with "
+            "its ½, and make the two exponents equal."
         )
     return "A long column of W makes its own switch likelier, so the bias has to pay for it."
 
@@ -28,33 +29,44 @@ def library_fill_in(
     a, b, w = machine
     rbm = RBM(a_x=a[~known], a_image=a[known], b=b, w_x=w[~known], w_image=w[known])
     filled = v.astype(float)
-    filled[~known] = rbm.given(v[None, known]).gibbs(20, 15, rng)[-1].mean(axis=0)[0]
+    filled[~known] = rbm.given(v[None, known]).gibbs(50, 15, rng)[-1].mean(axis=0)[0]
     return filled
 
 
 def fill_in(function: Any) -> str:
-    a, b = np.array([0.0, -1.0, 1.0]), np.array([-1.0, 0.0])
-    w = np.array([[2.0, -2.0], [1.5, 0.0], [0.0, -1.5]])
+    # The unknown units are coupled, so that one round, or rounds with no noise, end elsewhere.
+    a, b = np.array([0.0, -1.5, 0.5]), np.array([-1.0, 1.2])
+    w = np.array([[1.5, 0.0], [1.5, 2.0], [0.0, 1.5]])
     states, known = np.array(list(product([0, 1], repeat=2))), np.array([True, False, False])
-    for first in (3.0, -3.0):
-        v = np.array([first, 40.0, -40.0])
-        means = a + states @ w.T
+    means = a + states @ w.T
+
+    def tried(first: float, seed: int) -> Attempt:
+        v, rng = np.array([first, 40.0, -40.0]), np.random.default_rng(seed)
+        return attempt(function, machine=(a, b, w), v=v, known=known, rng=rng)
+
+    for first in (2.5, -2.5):
         logs = states @ b + (means**2).sum(axis=1) / 2 - (first - means[:, 0]) ** 2 / 2
-        expected = np.where(known, v, softmax(logs) @ means)
-        generators = [np.random.default_rng(seed) for seed in range(20)]
-        tries = [attempt(function, machine=(a, b, w), v=v, known=known, rng=g) for g in generators]
+        expected = np.where(known, first, softmax(logs) @ means)
+        tries = [tried(first, seed) for seed in range(40)]
         tries[0].require_shape((3,))
-        found = np.array([tried.result for tried in tries])
+        found = np.array([one.result for one in tries])
         if not np.allclose(found[:, 0], first):
             raise tries[0].wrong("A known entry has changed. Put them back after every draw.")
-        if not np.allclose(found.mean(axis=0), expected, atol=0.2):
-            raise tries[0].wrong(
-                f"It averages {found.mean(axis=0).round(2)}, and the exact mean is "
-                f"{expected.round(2)}. Does each round draw coins, add a, and put the known "
-                "entries back?"
-            )
         if found.std(axis=0).max() > 0.5:
             raise tries[0].wrong("It is as noisy as one copy. Return the mean of all of them.")
+        if found[:, 1:].std(axis=0).min() < 1e-3:
+            raise tries[0].wrong("It does not vary. Draw the coins, and Eq. 10's noise.")
+        if not np.allclose(found.mean(axis=0), expected, atol=0.12):
+            raise tries[0].wrong(
+                f"It averages {found.mean(axis=0).round(2)}, and the exact mean is "
+                f"{expected.round(2)}. Does each of the 15 rounds draw coins, add a and the "
+                "noise, and put the known entries back?"
+            )
+    sticky = np.array([0.0, -4.0]), np.zeros(1), np.array([[0.0], [8.0]])  # two far-apart humps
+    v, rng = np.array([0.0, 40.0]), np.random.default_rng(0)
+    peeking = attempt(function, machine=sticky, v=v, known=known[:2], rng=rng)
+    if abs(peeking.result[1]) > 2.5:
+        raise peeking.wrong("The unknown entry of v steers the result. Start it at zero.")
     return "Clamping the image is the special case in which the known units are the pixels."
 
 
