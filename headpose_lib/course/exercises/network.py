@@ -8,7 +8,6 @@ import numpy as np
 from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, numbers
 from headpose_lib.data import crop, sample_photos
 from headpose_lib.data.cropping import to_face_units, to_image
-
 from headpose_lib.geometry import angle_errors, bounding_boxes, to_angles, to_rotation
 from headpose_lib.methods.net import Net
 
