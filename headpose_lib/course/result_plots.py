@@ -11,6 +11,7 @@ from headpose_lib.course.plots import COLOURS, panels
 from headpose_lib.course.results import Run
 from headpose_lib.evaluation.intervals import Mean, bootstrap_mean, verdict
 from headpose_lib.evaluation.patch_study import uniform_subset
+from headpose_lib.evaluation.trials import TRUE_LANDMARKS
 
 # "Paper" alone would read as the paper's own figures, which we call published.
 PRESET_LABELS = {
@@ -30,6 +31,7 @@ def _whisker(axes: Axes, mean: Mean, row: float, colour: str, marker: str = "o")
 def errors(*runs: Run) -> None:
     """Each method's mean error and its 95% interval, in a panel for each run."""
     tuned = [method for method, preset in runs[0].rows if preset == "tuned"]
+    tuned = [method for method in tuned if method != TRUE_LANDMARKS]  # which sees no image
     order = sorted(tuned, key=lambda method: runs[0].errors(method).mean())
     grid = panels(len(runs), size=8.4 / max(len(runs), 1.25), height=3.7, sharex=True, sharey=True)
     colours = dict(zip(PRESET_LABELS, COLOURS, strict=False))
