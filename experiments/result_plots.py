@@ -14,6 +14,7 @@ from headpose_lib.evaluation.trials import Trials
 
 _BY_COLOUR = ("rbm-gradient", "sdm", "tcdcn", "rbm-direct", "rbm-maxout", "rbm-kl", "net", "ridge")
 _COLOUR = dict(zip(_BY_COLOUR, COLOURS, strict=True))
+_COVER = "patch side ÷ face side, at 30 px"
 _PROMISES = (2, 5, 10, 20, 40)  # degrees
 _LINE_STYLE = {"paper": "--", "paper-converged": "-.", "tuned": ".-"}
 
@@ -59,13 +60,14 @@ def ablation() -> None:
 
 
 def robustness() -> None:
-    """Every method of the tables, as faces get smaller, more covered and noisier."""
+    """The methods of the tables, as faces get smaller, more covered and noisier."""
     labels = {
         "size": "face size (px)",
-        "occlusion": "occluder's side, at 30 px",
-        "noise": "noise, at 30 px",
+        "occlusion": _COVER,
+        "noise": "noise (grey levels), at 30 px",
     }
     table, grid = read("robustness"), panels(3, size=3.1, height=3.8, sharey=True)
+    table = table[~table.method.isin(["rbm-kl", "rbm-maxout"])]  # they lie under rbm-gradient
     for axes, (damage, label) in zip(grid, labels.items(), strict=True):
         for (method, preset), rows in table[table.damage == damage].groupby(
             ["method", "preset"], sort=False
@@ -138,7 +140,7 @@ def patch_and_rbm() -> None:
     """The two papers' shipped models on the same faces."""
     table, grid = read("patch"), panels(2, size=4, height=3, sharey=True)
     for axes, name, label in zip(
-        grid, ("size", "occlusion"), ("face size (px)", "occluder's side, at 30 px"), strict=True
+        grid, ("size", "occlusion"), ("face size (px)", _COVER), strict=True
     ):
         for method, rows in table[table.experiment == name].groupby("method"):
             _line(axes, rows.setting.astype(float), rows.mae, method)

@@ -28,12 +28,14 @@ def _whisker(axes: Axes, mean: Mean, row: float, colour: str, marker: str = "o")
     axes.plot(mean.value, row, marker, color=colour, ms=5)
 
 
-def errors(*runs: Run) -> None:
+def errors(*runs: Run, one_scale: bool = True) -> None:
     """Each method's mean error and its 95% interval, in a panel for each run."""
     tuned = [method for method, preset in runs[0].rows if preset == "tuned"]
     tuned = [method for method in tuned if method != TRUE_LANDMARKS]  # which sees no image
     order = sorted(tuned, key=lambda method: runs[0].errors(method).mean())
-    grid = panels(len(runs), size=8.4 / max(len(runs), 1.25), height=3.7, sharex=True, sharey=True)
+    grid = panels(
+        len(runs), size=8.4 / max(len(runs), 1.25), height=3.7, sharex=one_scale, sharey=True
+    )
     colours = dict(zip(PRESET_LABELS, COLOURS, strict=False))
     for axes, run in zip(grid, runs, strict=True):
         for method, preset in run.rows:
@@ -44,7 +46,9 @@ def errors(*runs: Run) -> None:
         axes.set(title=run.title, xlabel="mean absolute error (°)")
         axes.set_yticks(range(len(order)), order)
         axes.grid(alpha=0.3)
-    grid[0].set(xlim=(0, None), ylim=(len(order) - 0.5, -0.5))
+    for axes in grid:
+        axes.set_xlim(left=0)
+    grid[0].set(ylim=(len(order) - 0.5, -0.5))
     presets = [preset for preset in PRESET_LABELS if any(preset == p for _, p in runs[0].rows)]
     if len(presets) > 1:
         for preset in presets:
@@ -90,12 +94,12 @@ def yaw_scatter(axes: Axes, estimated: np.ndarray, true: np.ndarray, title: str)
     axes.plot(estimated, true, ".", ms=3, alpha=0.6)
     axes.set(xlim=(-95, 95), ylim=(-95, 95), xticks=ticks, yticks=ticks, aspect=1)
     axes.set(xlabel="estimated yaw (°)", ylabel="true yaw (°)")
-    axes.set_title(f"{title}: {len(true):,} faces\nPCC {pcc:.2f}, MAE {mae:.2f}°")
+    axes.set_title(f"{title}\n{len(true):,} faces: PCC {pcc:.2f}, MAE {mae:.2f}°")
 
 
 def yaw_scatters(estimated: np.ndarray, true: np.ndarray, title: str) -> None:
     """Both panels: all the faces, and a subset that is uniform in yaw."""
-    (left, right), even = panels(2, size=3.6, height=4.2), uniform_subset(true)
+    (left, right), even = panels(2, size=3.8, height=4.3), uniform_subset(true)
     yaw_scatter(left, estimated, true, "all")
     yaw_scatter(right, estimated[even], true[even], "uniform in yaw")
     left.figure.suptitle(title)

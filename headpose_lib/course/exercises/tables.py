@@ -10,7 +10,6 @@ from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, number
 from headpose_lib.data import degrade
 from headpose_lib.data.synthetic import render_heads
 from headpose_lib.evaluation.intervals import bootstrap_mean
-from headpose_lib.geometry import SCHEMES, Pose, face_model, project
 from headpose_lib.methods import load_method
 
 
@@ -36,17 +35,18 @@ def library_p_value(differences: np.ndarray, groups: np.ndarray, rng: np.random.
 
 
 def p_value(function: Any) -> str:
-    groups = np.repeat([3, 7, 8, 12, 20], 4)
-    for sign in (1, -1):
-        differences = sign * np.repeat([1.0, 2.0, 0.5, 4.0, -0.75], 4)
+    for sign, sizes in ((1, [4] * 5), (-1, [4] * 5), (1, [2, 1, 3, 1, 13])):
+        groups = np.repeat([3, 7, 8, 12, 20], sizes)
+        differences = sign * np.repeat([1.0, 2.0, 0.5, 4.0, -0.75], sizes)
         rng = np.random.default_rng(0)
         tried = attempt(function, differences=differences, groups=groups, rng=rng)
         right = library_p_value(differences, groups, rng)  # exact, since there are only 32 cases
         slips = {
             "You flipped each picture on its own. A person's pictures flip together.": 0,
-            "That counts only one side. Compare the sizes of the means.": right / 2,
+            "Are the signs −1 and +1, and do you compare the means without their signs?": right / 2,
             "Count the rounds that are at least as large, the equal ones too.": right - 2 / 32,
             "That is a percentage. Return a share.": 100 * right,
+            "Take the mean over faces, so that a larger group counts for more.": 6 / 32,
         }
         tried.compare(right, slips, tolerance=0.028)
     return "A small p-value says that luck is a poor explanation, not that the gap is big."
@@ -65,7 +65,8 @@ def library_sensitivity(
 
 def sensitivity(function: Any) -> str:
     def predict(crops: np.ndarray) -> np.ndarray:
-        crops = np.asarray(crops, float)
+        if (crops := np.asarray(crops, float)).ndim != 3:
+            raise ValueError("predict needs a stack of crops. For one, give it crop[None].")
         return np.column_stack([crops.sum(axis=(1, 2)), -crops[:, 0].sum(axis=1), crops[:, 3, 1]])
 
     crop = np.arange(36.0).reshape(6, 6)
@@ -89,7 +90,7 @@ def worst_cover(answer: Any) -> str:
     change = np.abs(
         method.predict(face.with_images([image])).angles - method.predict(face).angles
     ).max()
-    if change <= 5:
+    if change <= 10:
         raise Wrong(
             f"No angle moved by more than {change:.1f}°. Cover what matters, or draw a false edge."
         )
@@ -98,6 +99,8 @@ def worst_cover(answer: Any) -> str:
 
 def easy_subset(answer: Any) -> str:
     limit = numbers(answer, within=(1, 90))
+    if limit != round(limit):
+        raise Wrong("Give a whole number of degrees.")
     if limit / 2 >= 6.29:
         raise Wrong(f"Always answering 0° then scores {limit / 2:.2f}°. Narrow the range.")
     if limit < 12:
@@ -129,12 +132,11 @@ def landmark_error(function: Any) -> str:
 
 
 def vanishing_eyes(answer: Any) -> str:
-    yaw, model = abs(numbers(answer, within=(-90, 90))), face_model()
-    poses = Pose.from_angles(model, [[0, yaw + 1, 0], [0, yaw - 3, 0]], scale=30)
-    eyes, earlier = SCHEMES["ibug68"].interocular(project(model, poses))
-    if eyes >= 2 and yaw < 85:
-        raise Wrong(f"One pixel is then only about {100 / eyes:.0f}%. Turn further.")
-    if earlier < 2:
+    yaw, edge = abs(numbers(answer, within=(-90, 90))), np.degrees(np.arccos(2 / 13))
+    if yaw < edge - 3:
+        share = 100 / (13 * np.cos(np.radians(yaw)))
+        raise Wrong(f"One pixel is then only about {share:.0f}%. Turn further.")
+    if yaw > edge + 3:
         raise Wrong("It passes 50% sooner. The eyes' distance shrinks with the cosine of the yaw.")
     return (
         "The same miss scores ever worse as the eyes line up, so this measure suits frontal faces."
@@ -152,7 +154,7 @@ EXERCISES = {
     "07.3": Exercise(p_value, substitute=library_p_value),
     "08.1": choice(
         "a",
-        a="It never looks, so it is perfectly robust. A small loss is not a small error.",
+        a="It never looks, so it is perfectly robust. A small drop is not a small error.",
         b="SDM reads the image, so a patch can mislead it. Does any method not read the image?",
         c="The 3D model does not know what is covered. Does any method not read the image?",
     ),
