@@ -20,9 +20,9 @@ from nbconvert.preprocessors import TagRemovePreprocessor
 
 from headpose_lib.app.commands import plain_errors
 from headpose_lib.data import load
-from headpose_lib.data.catalogue import REAL_SETS
-from headpose_lib.data.fetch.download import download, is_downloaded
+from headpose_lib.data.fetch.download import download
 from headpose_lib.data.fetch.sources import SOURCES
+from headpose_lib.data.folder import MissingDataError
 
 ROOT = Path(__file__).resolve().parents[1]
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -74,11 +74,13 @@ def run(source: Path, into: Path, parameters: dict[str, Any], timeout: int) -> O
 
 def made_ready(dataset: str) -> str:
     """The name under which the notebooks can load a set. A published one is fetched if missing."""
-    if dataset in REAL_SETS and not is_downloaded(dataset):
+    try:
+        load(dataset, count=1)  # once, here: it works out a set's labels, or says what is wrong
+    except MissingDataError:
         source = SOURCES[dataset]
         click.echo(f"Fetching {source.credit}\n  Terms: {source.terms}.")
         download(dataset)
-    load(dataset, count=1)  # once, here: it works out a set's labels, or says what is wrong
+        load(dataset, count=1)
     # The notebooks run in their own folder, where a relative path would mean something else.
     return str(Path(dataset).resolve()) if Path(dataset).is_file() else dataset
 

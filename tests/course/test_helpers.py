@@ -56,3 +56,18 @@ def test_a_notebook_that_needs_landmarks_says_so():
 def test_a_title_leaves_out_the_angles_that_are_unknown():
     angles = np.array([[-0.2, 30, np.nan], [np.nan] * 3])
     assert angle_titles(angles) == ["p +0  y +30", "no pose"]
+
+
+def test_the_course_fetches_a_set_only_if_it_is_missing(monkeypatch):
+    from scripts import run_course
+
+    present, fetched = {"muct"}, []
+
+    def load(dataset, count):
+        if dataset not in present | set(fetched):
+            raise run_course.MissingDataError(dataset, "everything")
+
+    monkeypatch.setattr(run_course, "load", load)
+    monkeypatch.setattr(run_course, "download", fetched.append)
+    assert [run_course.made_ready(name) for name in ("muct", "aflw")] == ["muct", "aflw"]
+    assert fetched == ["aflw"]
