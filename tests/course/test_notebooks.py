@@ -62,7 +62,8 @@ def test_its_links_lead_somewhere_and_reach_its_neighbours(path, prose):
             continue
         text = (path.parent / file).read_text(encoding="utf-8")
         headings = re.findall(r"^#+ (.+)", text, re.MULTILINE)
-        assert not heading or heading in [name.lower().replace(" ", "-") for name in headings]
+        anchors = [re.sub(r"[^\w -]", "", name.lower()).replace(" ", "-") for name in headings]
+        assert not heading or heading in anchors
     place = NOTEBOOKS.index(path)
     neighbours = {other.name for other in NOTEBOOKS[max(place - 1, 0) : place + 2]}
     assert neighbours - {path.name} <= set(links)
