@@ -6,14 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from headpose_lib.data import Faces, degrade, load
+from headpose_lib.data import Faces, degrade, load, read_image
 from headpose_lib.data.cropping import box_centres, box_sizes
-from headpose_lib.data.folder import MissingDataError
+from headpose_lib.data.sets import things
 from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.evaluation.scoring import mean_error
 from headpose_lib.evaluation.trials import Trials
-from headpose_lib.finding.detection import cascade_boxes, default_detector, find_faces
+from headpose_lib.finding.detection import find_faces, yunet
 from headpose_lib.methods.net import Net
+
+
+def redrawn(image: np.ndarray) -> np.ndarray:
+    """The boxes that `estimate` finds. It is an error if the cascade would have to stand in."""
+    return find_faces(image, yunet()).boxes
 
 
 def matched(faces: Faces, detect: Callable[[np.ndarray], np.ndarray]) -> tuple[Faces, Faces]:
@@ -21,8 +26,7 @@ def matched(faces: Faces, detect: Callable[[np.ndarray], np.ndarray]) -> tuple[F
 
     A match is centred within 0.4 face sizes of the true box, and is half to twice its size.
     """
-    if default_detector() is cascade_boxes:
-        raise MissingDataError("yunet", "the detector")
+
     boxes = np.full_like(faces.boxes, np.nan)
     for index, (image, true) in enumerate(zip(faces.images(), faces.boxes, strict=True)):
         found = detect(image)
@@ -37,9 +41,9 @@ def matched(faces: Faces, detect: Callable[[np.ndarray], np.ndarray]) -> tuple[F
 def found_by_size(trials: Trials) -> pd.DataFrame:
     """AFLW2000's photos with no box given. Both errors are `net`'s, on the faces found."""
     whole, net, rows = load("aflw2000"), Net.load(), []
-    for size, count in ((None, 300), (60, 500), (30, None), (20, 500), (15, 500), (10, 500)):
+    for size, count in ((None, 300), (60, 500), (30, 500), (20, 500), (15, 500), (10, 500)):
         faces = degrade(whole.take(count), size)
-        true, detected = matched(faces, find_faces)
+        true, detected = matched(faces, redrawn)
         rows.append(
             {
                 "size": f"{size}px" if size else "full",
@@ -52,13 +56,22 @@ def found_by_size(trials: Trials) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def animals(trials: Trials) -> pd.DataFrame:
+    """How many photos of animals get a pose."""
+    rows = []
+    for split in ("validation", "test"):
+        posed = [len(redrawn(read_image(path))) > 0 for path in things.animals(split)]
+        rows.append({"split": split, "photos": len(posed), "with_a_pose": sum(posed)})
+    return pd.DataFrame(rows)
+
+
 def kinds_of_box(trials: Trials) -> pd.DataFrame:
     """`net` on 30 px validation faces that YuNet finds, under four kinds of box."""
     net, rows = Net.load(), []
     for name in ("aflw", "300w-lp", "muct"):
-        true, raw = matched(degrade(load(name, "validation", 600), 30), default_detector())
+        true, raw = matched(degrade(load(name, "validation", 600), 30), yunet())
         kinds = {"tight": true, "loose": with_loose_boxes(true), "YuNet": raw}
-        kinds["YuNet, redrawn"] = matched(true, find_faces)[1]
+        kinds["YuNet, redrawn"] = matched(true, redrawn)[1]
         rows += [
             {"dataset": name, "box": kind, "faces": len(faces), "mean": mean_error(net, faces)}
             for kind, faces in kinds.items()

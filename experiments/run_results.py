@@ -11,7 +11,15 @@ from pathlib import Path
 import click
 import pandas as pd
 
-from experiments import detection_study, patch_study, rbm_study, result_plots, shipped_study
+from experiments import (
+    camera_study,
+    detection_study,
+    london_study,
+    patch_study,
+    rbm_study,
+    result_plots,
+    shipped_study,
+)
 from experiments.result_files import RESULTS, ROOT, write
 from headpose_lib.app.commands import plain_errors
 from headpose_lib.evaluation import claims, tables
@@ -34,28 +42,39 @@ STUDIES: dict[str, Callable[[Trials], pd.DataFrame]] = {
     "reliability": shipped_study.reliability,
     "subgroups": shipped_study.subgroups,
     "no-face": shipped_study.no_face,
+    "hidden-faces": shipped_study.hidden_faces,
     "damage-ablation": shipped_study.damage_ablation,
     "boxes": detection_study.kinds_of_box,
     "detection": detection_study.found_by_size,
+    "animals": detection_study.animals,
 }
-NAMES = [*STUDIES, "pointing", "plots"]
+# Studies of sets that `data_download.py` does not fetch. Each has an option of the same name.
+SUPPLIED: dict[str, Callable[[Path], pd.DataFrame]] = {
+    "pointing": camera_study.pointing,
+    "biwi": camera_study.biwi,
+    "london": london_study.groups,
+}
+NAMES = [*STUDIES, *SUPPLIED, "plots"]
 
 
 @click.command(epilog=f"NAMES: {', '.join(NAMES)}.")
 @click.argument("names", nargs=-1, type=click.Choice(NAMES), metavar="[NAMES]...")
-@click.option("--pointing", type=Path, help="A faces.csv of Pointing'04, for results/pointing.csv.")
+@click.option("--pointing", type=Path, help="A faces.csv of Pointing'04.")
+@click.option("--biwi", type=Path, help="A faces.csv of BIWI's test people.")
+@click.option("--london", type=Path, help="The folder of the Face Research Lab London Set.")
 @plain_errors()
-def main(names: tuple[str, ...], pointing: Path | None) -> None:
+def main(names: tuple[str, ...], **supplied: Path | None) -> None:
     """Run the named experiments, or all, and then draw the plots."""
-    if "pointing" in names and not pointing:
-        raise click.UsageError("Give --pointing FILE.")
+    if missing := [name for name in SUPPLIED if name in names and not supplied[name]]:
+        raise click.UsageError(f"Give --{missing[0]} PATH.")
     trials = Trials(ROOT / "build" / "results", lambda message: click.echo(f"  {message}"))
     chosen = [name for name in STUDIES if name in names or not names]
     for done, name in enumerate(chosen):
         click.echo(f"[{done + 1}/{len(chosen)}] {name}")
         write(name, STUDIES[name](trials))
-    if pointing:
-        write("pointing", shipped_study.other_camera(pointing))
+    for name, path in supplied.items():
+        if path:
+            write(name, SUPPLIED[name](path))
     if "plots" in names or not names:
         result_plots.save_all(RESULTS, trials)
 

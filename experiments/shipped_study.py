@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from headpose_lib.caching import fingerprint
-from headpose_lib.data import Faces, crop, degrade, load, read_image
+from headpose_lib.data import Faces, crop, degrade, join, load, read_image
 from headpose_lib.data.augment import faceless
 from headpose_lib.data.sets import aflw2000
+from headpose_lib.data.synthetic import render_heads
 from headpose_lib.evaluation.conditions import CONDITIONS
 from headpose_lib.evaluation.scoring import Score, score
 from headpose_lib.evaluation.trials import Trials, from_true_landmarks, summary
-from headpose_lib.geometry import ANGLES
+from headpose_lib.geometry import ANGLES, angle_errors
 from headpose_lib.methods import SHIPPED_METHODS, load_method, method_class
 from headpose_lib.methods.net import Net
 from headpose_lib.storage import SHIPPED
@@ -32,6 +32,7 @@ SMALL_NET: dict[str, Any] = {
     "tight": 0.35,
     "empty": 0.06,
     "face_weight": 0.1,
+    "turned": 0,
 }
 
 
@@ -47,6 +48,7 @@ def figures(result: Score) -> dict[str, Any]:
     row |= dict(zip(ANGLES, result.errors.mean(axis=0), strict=True))
     row |= dict(zip(("mean", "low", "high"), result.mean, strict=True))
     return row | {
+        "geodesic": result.table().error.get("geodesic", np.nan),
         "inside_pm90": pd.Series(100 * result.coverage).mean(),
         "mean_pm90": np.nan if intervals is None else np.nanmean(intervals),
         "no_face": np.nan if is_face is None else 100 * np.mean(~is_face),
@@ -85,15 +87,6 @@ def benchmark(trials: Trials) -> pd.DataFrame:
 def _damaged(condition: str, dataset: str = "aflw2000", split: str = "test") -> Faces:
     """Shrinking takes longer than most methods, so each condition is made once."""
     return CONDITIONS[condition](load(dataset, split))
-
-
-def other_camera(table: Path) -> pd.DataFrame:
-    """Every method on a labelled ``faces.csv`` of Pointing'04, at 20 px."""
-    faces = replace(degrade(load(table), 20), name="pointing04")
-    return pd.DataFrame(
-        {"condition": "pointing-20px"} | figures(score(load_method(name), faces))
-        for name in SHIPPED_METHODS
-    )
 
 
 def reliability(trials: Trials) -> pd.DataFrame:
@@ -160,9 +153,35 @@ def no_face(trials: Trials) -> pd.DataFrame:
     rows = []
     for name, make in makers.items():
         images = [i for side in rng.integers(30, 90, 1000) if (i := make(int(side))) is not None]
-        crops = np.array([crop(i, np.array([1, 1, 5, 5]) * len(i) / 6, net.crop) for i in images])
-        refused = 100 - 100 * np.mean(np.array(net.predict_crops(crops).is_face))
-        rows.append({"boxes_from": name, "boxes": len(crops), "no_face": refused})
+        cutouts = [net.cut_out(i, np.array([1, 1, 5, 5]) * len(i) / 6) for i in images]
+        refused = 100 - 100 * np.mean(np.array(net.predict_stream(cutouts).is_face))
+        rows.append({"boxes_from": name, "boxes": len(images), "no_face": refused})
+    return pd.DataFrame(rows)
+
+
+def hidden_faces(trials: Trials) -> pd.DataFrame:
+    """`net`'s intervals when little of the face can be seen. What it calls no-face is left out."""
+    faces = _damaged("30px").take(1000)
+    cut_at = np.ceil(faces.boxes[:, 0] + 0.35 * (faces.boxes[:, 2] - faces.boxes[:, 0])).astype(int)
+    rng = np.random.default_rng(0)
+    from_behind = [
+        render_heads([rng.normal(0, 10), rng.uniform(150, 210), 0], person, size=40)
+        for person in range(100)
+    ]
+    cases = {
+        "aflw2000, two thirds covered": degrade(faces, occlusion=0.82),
+        "aflw2000, two thirds outside the frame": faces.with_images(
+            image[:, : max(x, 1)] for image, x in zip(faces.images(), cut_at, strict=True)
+        ),
+        "synthetic heads from behind": join(from_behind),
+    }
+    rows = []
+    for name, some in cases.items():
+        found = Net.load().predict(some)
+        answered, intervals = np.array(found.is_face), np.array(found.intervals)
+        inside = (angle_errors(found.angles, some.angles) <= intervals)[answered]
+        row = {"faces": name, "count": len(some), "no_face": 100 * np.mean(~answered)}
+        rows.append(row | {"inside_pm90": 100 * inside.mean() if inside.size else np.nan})
     return pd.DataFrame(rows)
 
 

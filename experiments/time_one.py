@@ -18,6 +18,28 @@ def ours(method: str) -> Estimator:
     return lambda image, boxes: sum(headpose_lib.estimate(image, boxes, method).status == "ok")
 
 
+def one_by_one() -> Estimator:
+    """The same, with a call for each box."""
+    estimator = ours("net")
+    return lambda image, boxes: sum(estimator(image, box) for box in boxes)
+
+
+def finding(min_size: int | None) -> Estimator:
+    """The whole public path, without the boxes."""
+    import headpose_lib
+
+    return lambda image, _: sum(headpose_lib.estimate(image, min_size=min_size).status == "ok")
+
+
+def plain_yunet(graph: np.ndarray, image: np.ndarray) -> Estimator:
+    """One pass of OpenCV's YuNet over the whole picture, which gives boxes and no poses."""
+    import cv2
+
+    no_config = np.empty(0, np.uint8)
+    detector = cv2.FaceDetectorYN.create("onnx", graph, no_config, image.shape[1::-1], 0.6)
+    return lambda image, _: len(detector.detect(cv2.cvtColor(image, cv2.COLOR_RGB2BGR))[1])
+
+
 def face_mesh() -> Estimator:
     """MediaPipe's face mesh on twice each box, which includes its own search for the face there.
 
@@ -36,21 +58,24 @@ def face_mesh() -> Estimator:
 
 
 def main(name: str, path: str) -> None:
-    """Print the mean speed over ten seconds, after a run to warm up, and the peak memory."""
-    image, boxes = np.load(path).values()
-    estimator = face_mesh() if name == "MediaPipe" else ours(name)
+    """Print the mean time over five seconds, after a run to warm up, and the peak memory."""
+    image, boxes, yunet_graph = np.load(path).values()
+    others: dict[str, Callable[[], Estimator]] = {
+        "MediaPipe": face_mesh,
+        "plain YuNet": lambda: plain_yunet(yunet_graph, image),
+        "net, one box a call": one_by_one,
+        "find every face": lambda: finding(None),
+        "find from 30 px": lambda: finding(30),
+    }
+    estimator = others[name]() if name in others else ours(name)
     answered = int(estimator(image, boxes))
     times: list[float] = []
-    while sum(times) < 10:
+    while sum(times) < 5:
         times.append(timeit.timeit(lambda: estimator(image, boxes), number=1))
     seconds = np.mean(times)
     # Not `resource.getrusage`, whose peak starts at that of the parent process.
     peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
-    print(
-        json.dumps(
-            {"answered": answered, "faces_per_second": len(boxes) / seconds, "peak_mb": peak}
-        )
-    )
+    print(json.dumps({"answered": answered, "seconds": seconds, "peak_mb": peak}))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from typing import Any
 import click
 import numpy as np
 
+from experiments.decoys import decoys
 from headpose_lib.app.commands import plain_errors
 from headpose_lib.data import Faces, join, load
 from headpose_lib.data.catalogue import REAL_SETS
@@ -23,10 +24,31 @@ from headpose_lib.data.sets.labels import in_scheme
 from headpose_lib.data.splits import fixed_split
 from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.methods import Method, method_class
+from headpose_lib.methods.net import Net
 from headpose_lib.storage import SHIPPED
 
 BUILD = Path("build/models")
 NET_SHARES = {"aflw": 0.79, "300w-lp": 0.15, "muct": 0.06}  # of the network's examples
+NET_STAGES: dict[str, dict[str, Any]] = {
+    "first": {},
+    "small": {"steps": 5000, "batch": 160, "rate": 0.0012, "decay": 0.02, "reposed": 0.35},
+    "large": {
+        "size": 64,
+        "widths": (16, 40, 88, 160),
+        "steps": 6000,
+        "batch": 128,
+        "rate": 0.004,
+        "reposed": 0.4,
+        # The small network reads the tiniest faces, and finds which way up a face is.
+        "sizes": (24, 52, 64),
+        "tiny": 0.02,
+        "turned": 0,
+        "harshness": 0.55,
+        "tight": 0.35,
+        "empty": 0.06,
+        "face_weight": 0.25,
+    },
+}
 
 
 def learn_shapes() -> None:
@@ -81,17 +103,28 @@ def train_patch() -> Method:
     )
 
 
+def net_stage(name: str, start: Net | None = None) -> Net:
+    """One of `NET_STAGES`, which is kept in build/models once it is finished."""
+    if not (path := BUILD / f"net-{name}.npz").exists():
+        faces, chances = net_faces("train")
+        Net.fit(
+            faces,
+            "tuned" if start else "scratch",
+            progress=True,
+            start=start,
+            validation=load("aflw", "validation"),
+            chances=chances,
+            decoys=decoys(),
+            checkpoint=path.with_suffix(".pt"),
+            **NET_STAGES[name],
+        ).save(path)
+    return Net.load(path)
+
+
 def train_net() -> Method:
-    """From random weights."""
-    faces, chances = net_faces("train")
-    return method_class("net").fit(
-        faces,
-        "scratch",
-        progress=True,
-        validation=load("aflw", "validation"),
-        chances=chances,
-        checkpoint=BUILD / "net.pt",
-    )
+    """The small network in two runs, and the large one in one."""
+    small = net_stage("small", start=net_stage("first"))
+    return replace(small, large=net_stage("large"))
 
 
 RECIPES = {

@@ -65,7 +65,9 @@ def jobs_in_paths(
             yield Job(str(path), path=None, error=HeadposeError(cause))
 
 
-def run(method: Method, jobs: Iterable[Job], draw: Path | None = None) -> Iterator[Batch]:
+def run(
+    method: Method, jobs: Iterable[Job], draw: Path | None = None, min_size: float | None = None
+) -> Iterator[Batch]:
     """The poses in input order, a batch at a time.
 
     Consecutive jobs on one image decode it once. With ``draw``, each image is a batch.
@@ -74,7 +76,7 @@ def run(method: Method, jobs: Iterable[Job], draw: Path | None = None) -> Iterat
     for path, group in groupby(jobs, lambda job: job.path):
         image = _image_or_error(path)
         for job in group:
-            waiting.add(job, _cuts(method, job, image))
+            waiting.add(job, _cuts(method, job, image, min_size))
             if not draw and waiting.is_due():
                 yield waiting.take()
         if draw:
@@ -115,7 +117,9 @@ def _image_or_error(path: Path | None) -> np.ndarray | HeadposeError:
         return error
 
 
-def _cuts(method: Method, job: Job, image: np.ndarray | HeadposeError) -> list[Cut]:
+def _cuts(
+    method: Method, job: Job, image: np.ndarray | HeadposeError, min_size: float | None
+) -> list[Cut]:
     if job.error:
         return [Cut.failed(job.error)]
     if isinstance(image, HeadposeError):
@@ -123,7 +127,9 @@ def _cuts(method: Method, job: Job, image: np.ndarray | HeadposeError) -> list[C
     if job.whole:
         height, width = image.shape[:2]
         return [cut(method, image, np.array([0, 0, width, height], float))]
-    return cut_detected(method, image) if job.box is None else [cut(method, image, job.box)]
+    if job.box is None:
+        return cut_detected(method, image, min_size)
+    return [cut(method, image, job.box)]
 
 
 def _images_in(top: Path, problems: list[OSError]) -> Iterator[Path]:

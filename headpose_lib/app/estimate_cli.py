@@ -29,6 +29,7 @@ def _parse_box(
     "--box", callback=_parse_box, metavar="X0,Y0,X1,Y1", help="The face's box, in pixels."
 )
 @click.option("--crop", is_flag=True, help="The whole image is the box.")
+@click.option("--min-size", type=float, metavar="PX", help="Find only faces this large: quicker.")
 @method_option
 @model_option
 @click.option("--draw", type=click.Path(file_okay=False, path_type=Path), help="Draw poses here.")
@@ -40,6 +41,7 @@ def estimate(
     boxes: Path | None,
     box: tuple[float, ...] | None,
     crop: bool,
+    min_size: float | None,
     method: str | None,
     model: Path | None,
     draw: Path | None,
@@ -60,9 +62,12 @@ def estimate(
 
     from headpose_lib.app import batch
     from headpose_lib.app.output import check_output, print_rows, write_rows
+    from headpose_lib.app.poses import check_min_size
     from headpose_lib.data.table import Table
     from headpose_lib.methods import load_method
 
+    if min_size is not None:
+        check_min_size(min_size, has_boxes=bool(boxes or box or crop))
     estimator = load_method(method, model)
     table = Table(boxes) if boxes else None
     listed = list(batch.jobs_in_paths(paths, np.array(box) if box else None, crop, draw))
@@ -78,6 +83,6 @@ def estimate(
     # A bar between rows on the same terminal would garble both.
     show_bar = sys.stderr.isatty() and bool(output or not sys.stdout.isatty())
     with tqdm(jobs(), total=len(table or listed), disable=not show_bar, leave=False) as counted:
-        batches = batch.run(estimator, counted, draw)
+        batches = batch.run(estimator, counted, draw, min_size)
         failed = write_rows(batches, output, force) if output else print_rows(batches)
     sys.exit(int(failed))

@@ -11,7 +11,7 @@ from headpose_lib.app.batch import Job
 from headpose_lib.app.poses import NUMBERS, Poses
 from headpose_lib.geometry import ANGLES
 
-COLUMNS = ["image", *NUMBERS, "status", "message"]
+COLUMNS = ["image", *NUMBERS, "status", "message", "score"]
 HEADER = ",".join(COLUMNS).encode() + b"\n"
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", " ")
 _OUR_NUMBER = re.compile(r"(-?\d+\.\d\d)?")
@@ -22,32 +22,34 @@ def encode_rows(jobs: list[Job], poses: Poses, folder: Path | None = None) -> by
     text = io.StringIO()
     plain = csv.writer(text, lineterminator="\n")
     quoted = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    numbers = poses.numbers.round(2).tolist()
+    numbers, scores = poses.numbers.round(2).tolist(), poses.scores.round(2).tolist()
     for row, job in enumerate(jobs):
         # "./" keeps a spreadsheet from running the name, and it is still the same path.
         name = _as_text(_image_name(job, folder), guard="./")
         message = _as_text(poses.messages[row], guard="'")
         writer = quoted if "\r" in name + message else plain  # which would let it end the row
-        writer.writerow([name, *map(_two_decimals, numbers[row]), poses.status[row], message])
+        figures, score = map(_two_decimals, numbers[row]), _two_decimals(scores[row])
+        writer.writerow([name, *figures, poses.status[row], message, score])
     return text.getvalue().encode("utf-8", "surrogateescape")
 
 
 def looks_like_report(path: Path) -> bool:
     """Does a file have our header, and only rows in the very form that we write?"""
     with path.open(encoding="utf-8", errors="surrogateescape", newline="") as file:
-        if file.readline(len(HEADER) + 1).rstrip("\r\n").split(",") != COLUMNS:
+        header = file.readline(len(HEADER) + 1).rstrip("\r\n").split(",")
+        if header not in (COLUMNS, COLUMNS[:-1]):  # release 0.1.0 wrote no score
             return False
         try:
-            return all(map(_is_our_row, csv.reader(file)))
+            return all(_is_our_row(header, cells) for cells in csv.reader(file))
         except csv.Error:
             return False
 
 
-def _is_our_row(cells: list[str]) -> bool:
-    if len(cells) != len(COLUMNS):
+def _is_our_row(header: list[str], cells: list[str]) -> bool:
+    if len(cells) != len(header):
         return False
-    row = dict(zip(COLUMNS, cells, strict=True))
-    if not all(_OUR_NUMBER.fullmatch(row[name]) for name in NUMBERS):
+    row = dict(zip(header, cells, strict=True))
+    if not all(_OUR_NUMBER.fullmatch(row.get(name, "")) for name in (*NUMBERS, "score")):
         return False
     if row["status"] == "ok":
         return not row["message"]

@@ -9,9 +9,10 @@ from typing import IO
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL.PngImagePlugin import PngImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
-from headpose_lib.data import tiff
+from headpose_lib.data import levels, tiff
 from headpose_lib.errors import HeadposeError
 from headpose_lib.threads import once
 
@@ -56,7 +57,9 @@ def read_image(picture: Picture) -> np.ndarray:
                 return _from_pillow(picture)
         _register_heic()
         with Image.open(picture) as image:
-            return _from_pillow(image)
+            deep_colour, pixels = _has_deep_colour(image), _from_pillow(image)
+        file = Path(picture) if isinstance(picture, str | os.PathLike) else picture
+        return levels.with_low_bytes(pixels, file) if deep_colour else pixels
     except Exception as error:  # each of Pillow's decoders fails in its own way
         raise HeadposeError(_explain(picture, error)) from error
 
@@ -99,6 +102,13 @@ def _from_pillow(image: Image.Image) -> np.ndarray:
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
 
 
+def _has_deep_colour(image: Image.Image) -> bool:
+    """Does an image that is not yet loaded have 16 bits for each of red, green and blue?"""
+    if isinstance(image, TiffImageFile):
+        return image.mode.startswith("RGB") and tiff.bits(image) == 16
+    return isinstance(image, PngImageFile) and image.tile[0].args in ("RGB;16B", "RGBA;16B")
+
+
 def _upright(image: Image.Image) -> Image.Image:
     """Pillow's `exif_transpose` also rewrites the other tags, and fails on a mistyped one."""
     image.load()
@@ -108,13 +118,13 @@ def _upright(image: Image.Image) -> Image.Image:
 
 def _as_bytes_or_16_bits(image: Image.Image) -> np.ndarray:
     """Mode "I" has room for 32 bits, and does not say how many it uses."""
-    levels = np.asarray(image)
-    if levels.min() < 0 or levels.max() > 65535:
+    greys = np.asarray(image)
+    if greys.min() < 0 or greys.max() > 65535:
         raise HeadposeError(
-            f"Its grey levels run from {levels.min()} to {levels.max()}, beyond 0 to 65535."
+            f"Its grey levels run from {greys.min()} to {greys.max()}, beyond 0 to 65535."
         )
-    holds_bytes = image.mode == "I" and levels.max() <= 255
-    return levels.astype(np.uint8 if holds_bytes else np.uint16)
+    holds_bytes = image.mode == "I" and greys.max() <= 255
+    return greys.astype(np.uint8 if holds_bytes else np.uint16)
 
 
 def _from_array(pixels: np.ndarray) -> np.ndarray:
@@ -127,22 +137,8 @@ def _from_array(pixels: np.ndarray) -> np.ndarray:
         )
     _check_size(width=pixels.shape[1], height=pixels.shape[0])
     if pixels.dtype != np.uint8:
-        pixels = _as_bytes(pixels)
+        pixels = levels.as_bytes(pixels)
     return pixels if pixels.shape[2:] == (3,) else _from_pillow(Image.fromarray(pixels))
-
-
-def _as_bytes(pixels: np.ndarray) -> np.ndarray:
-    white = 255
-    if pixels.dtype.kind in "fb":
-        white = 1
-    elif pixels.dtype.type is np.uint16:
-        white = 65535
-    if not (pixels.min() >= -1e-3 and pixels.max() <= white + 1e-3):
-        raise HeadposeError(
-            f"An image of {pixels.dtype} must hold values from 0 to {white}, and this one runs "
-            f"from {pixels.min():g} to {pixels.max():g}."
-        )
-    return np.rint(pixels * np.float32(255 / white)).astype(np.uint8)
 
 
 def _check_size(width: int, height: int) -> None:

@@ -43,8 +43,8 @@ def is_preview(image: TiffImageFile) -> bool:
 
 
 def _unreadable_layout(image: TiffImageFile) -> str | None:
-    bits, colours = _bits(image), image.tag_v2.get(Tag.PhotometricInterpretation)
-    if bits == 8 and _SIGNED in image.tag_v2.get(Tag.SampleFormat, ()):
+    depth, colours = bits(image), image.tag_v2.get(Tag.PhotometricInterpretation)
+    if depth == 8 and _SIGNED in image.tag_v2.get(Tag.SampleFormat, ()):
         return "signed 8-bit samples"
     if image.mode in ("I", "F") and image.tag_v2.prefix == b"MM" and _is_compressed(image):
         return "compressed, big-endian signed or floating-point samples"
@@ -60,9 +60,9 @@ def _unreadable_layout(image: TiffImageFile) -> str | None:
         return None
     if _PREMULTIPLIED in image.tag_v2.get(Tag.ExtraSamples, ()):
         return "premultiplied transparency in a separate plane"
-    if colours == _RGB or (bits == 8 and colours in (_MIN_IS_BLACK, _PALETTE, _CMYK)):
+    if colours == _RGB or (depth == 8 and colours in (_MIN_IS_BLACK, _PALETTE, _CMYK)):
         return None
-    kind = "min-is-white" if colours == _MIN_IS_WHITE else f"{bits}-bit"
+    kind = "min-is-white" if colours == _MIN_IS_WHITE else f"{depth}-bit"
     return f"uncompressed {kind} samples in separate planes"
 
 
@@ -103,17 +103,18 @@ def _with_true_levels(image: TiffImageFile) -> Image.Image:
         return recoloured
     if image.mode != "F" and not image.mode.startswith("I;16"):
         return image
-    white = 1 if image.mode == "F" else 2 ** _bits(image) - 1
+    white = 1 if image.mode == "F" else 2 ** bits(image) - 1
     levels = np.asarray(image, np.float32) / white
     inverted = image.tag_v2.get(Tag.PhotometricInterpretation) == _MIN_IS_WHITE
     return Image.fromarray(1 - levels if inverted else levels)
 
 
 def _has_16_bit_planes(image: TiffImageFile) -> bool:
-    return _is_planar(image) and not _is_compressed(image) and _bits(image) == 16
+    return _is_planar(image) and not _is_compressed(image) and bits(image) == 16
 
 
-def _bits(image: TiffImageFile) -> int:
+def bits(image: TiffImageFile) -> int:
+    """How many bits each sample has."""
     return image.tag_v2.get(Tag.BitsPerSample, (1,))[0]
 
 

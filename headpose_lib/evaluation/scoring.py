@@ -146,12 +146,13 @@ def _predict(method: Method, faces: Faces, size: float | None) -> Prediction:
     """One face at a time, since a shrunken photo with a small face in it is still large."""
     order = []
 
-    def crops() -> Iterator[np.ndarray]:
+    def cutouts() -> Iterator[object]:
         for index, face in faces.singly():
             order.append(index)
-            yield method.crops(degrade(face, size))[0]
+            small = degrade(face, size)
+            yield method.cut_out(small.image(0), small.boxes[0])
 
-    prediction = method.predict_stream(crops())
+    prediction = method.predict_stream(cutouts())
     return _rows(prediction, np.argsort(order))
 
 

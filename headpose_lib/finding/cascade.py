@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from headpose_lib.finding.tiles import stretched
 from headpose_lib.finding.zooming import zoomed
 
 _LONGEST_SIDE = 1024
@@ -10,12 +11,12 @@ _WINDOW = 24  # the cascade's own size, in pixels
 _SMALLEST_FACE = 36  # in the zoomed image
 
 
-def cascade_boxes(image: np.ndarray) -> np.ndarray:
-    """The cascade's own boxes."""
+def cascade_boxes(image: np.ndarray, min_size: float | None = None) -> np.ndarray:
+    """The cascade's own boxes. It is quick enough to ignore ``min_size``."""
     from skimage import data, feature
 
     zoom = min(2, _LONGEST_SIDE / max(image.shape[:2]))
-    grey = cv2.cvtColor(zoomed(image, zoom), cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(stretched(zoomed(image, zoom)), cv2.COLOR_RGB2GRAY)
     if (short_side := min(grey.shape)) < _WINDOW:
         return np.empty((0, 4))
     cascade = feature.Cascade(data.lbp_frontal_face_cascade_filename())

@@ -2,49 +2,72 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 
-from headpose_lib.data.cropping import crop, to_image
+from headpose_lib.data.cropping import box_sizes, to_image
 from headpose_lib.data.fetch.sources import SOURCES
-from headpose_lib.data.folder import data_folder
+from headpose_lib.data.folder import MissingDataError, data_folder
 from headpose_lib.errors import HeadposeError
 from headpose_lib.finding.cascade import cascade_boxes
 from headpose_lib.finding.overlaps import distinct
 from headpose_lib.finding.yunet import YuNet
 from headpose_lib.geometry import bounding_boxes
 from headpose_lib.methods.net import Net
+from headpose_lib.methods.runtime import Network
 from headpose_lib.threads import once
 
-Detector = Callable[[np.ndarray], np.ndarray]  # from an image to (N, 4) boxes
+# From an image, and the size of the smallest face that is wanted, to (N, 4) boxes.
+Detector = Callable[[np.ndarray, float | None], np.ndarray]
 
-# `net`'s face logit. A user's box gets the benefit of the doubt, but not a detector's. This drops
-# about 1% of the damaged validation faces that YuNet finds.
-_SURE = 6.0
+# A user's box gets the benefit of the doubt, and needs a score of 0.5. A detector's needs this.
+SURE = 0.7
 
 
-def find_faces(image: np.ndarray, detector: Detector | None = None) -> np.ndarray:
-    """Each face's box, tight from brows to chin, from left to right.
+@dataclass(frozen=True, eq=False)
+class Found:
+    """The faces in a photo, from left to right."""
+
+    boxes: np.ndarray  # (N, 4), tight from brows to chin
+    scores: np.ndarray  # (N,) from `SURE` to 1
+
+
+def find_faces(
+    image: np.ndarray, detector: Detector | None = None, min_size: float | None = None
+) -> Found:
+    """Every face, or every one of at least ``min_size`` pixels.
 
     Detectors have their own idea of a box, so `net` redraws each one around the landmarks that it
     finds there, and drops those in which it is not sure of a face.
     """
-    boxes = (detector or default_detector())(image)
-    if not len(boxes):
-        return np.empty((0, 4))
-    net = _shipped_net()
-    seen = net.infer(np.array([crop(image, box, net.crop) for box in boxes]))
-    boxes = bounding_boxes(to_image(seen.landmarks, boxes))[seen.face_logit > _SURE].round(2)
-    boxes = distinct(boxes)
-    return boxes[boxes[:, 0].argsort()]
+    boxes, net = (detector or default_detector())(image, min_size), _shipped_net()
+    seen = net.predict_stream(net.cut_out(image, box) for box in boxes)
+    if seen.landmarks is None or seen.scores is None:
+        return Found(boxes=np.empty((0, 4)), scores=np.empty(0))
+    boxes = bounding_boxes(to_image(seen.landmarks, boxes)).round(2)
+    wanted = (seen.scores >= SURE) & (box_sizes(boxes) >= (min_size or 0))
+    boxes, scores = boxes[wanted], seen.scores[wanted]
+    rows = distinct(boxes, scores)
+    rows = rows[boxes[rows, 0].argsort()]
+    return Found(boxes=boxes[rows], scores=scores[rows])
 
 
 def default_detector() -> Detector:
     """YuNet, fetched once into the data folder. Until it is there, the cascade."""
-    path = data_folder() / "yunet" / SOURCES["yunet"].files[0].name
-    return _yunet_at(path) if path.exists() or _fetched(path) else cascade_boxes
+    return yunet() if _yunet_path().exists() or _fetched(_yunet_path()) else cascade_boxes
+
+
+def yunet() -> YuNet:
+    """YuNet, which must be in the data folder."""
+    if not _yunet_path().exists():
+        raise MissingDataError("yunet", "the detector")
+    return _yunet_at(_yunet_path())
+
+
+def _yunet_path() -> Path:
+    return data_folder() / "yunet" / SOURCES["yunet"].files[0].name
 
 
 @once
@@ -64,10 +87,10 @@ def _fetched(path: Path) -> bool:
 
 
 @once
-def _yunet_at(path: Path) -> Detector:
+def _yunet_at(path: Path) -> YuNet:
     try:
-        return YuNet(path.read_bytes())
-    except cv2.error as error:
+        return YuNet(Network(np.fromfile(path, np.uint8)))
+    except ValueError as error:
         raise HeadposeError(f"{path} is damaged. Delete it, and it is fetched again.") from error
 
 

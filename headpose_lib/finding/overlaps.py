@@ -1,18 +1,29 @@
 """One box for each face, out of several that overlap."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from headpose_lib.data.cropping import box_centres, box_sizes
 
 _APART = 0.35  # two faces' centres are at least this share of the larger one's size apart
 
 
-def distinct(boxes: np.ndarray) -> np.ndarray:
-    """The boxes that are not mostly inside an earlier one, or around it."""
-    kept: list[int] = []
+def distinct(boxes: np.ndarray, scores: np.ndarray, size_ratio: float = np.inf) -> np.ndarray:
+    """The rows, best first, of the boxes that are not mostly inside a better one, or around it.
+
+    Boxes that differ in size by more than ``size_ratio`` never count as the same face.
+    """
     centres, sizes = box_centres(boxes), box_sizes(boxes)
-    for index in range(len(boxes)):
-        apart = np.abs(centres[kept] - centres[index]).max(axis=1)
-        if (apart > _APART * np.maximum(sizes[kept], sizes[index])).all():
-            kept.append(index)
-    return boxes[kept]
+    near_middle = KDTree(centres).query_ball_point(centres, _APART * sizes, p=np.inf)
+    kept, covered = np.zeros((2, len(boxes)), bool)
+    order = np.argsort(-scores, kind="stable")
+    for row in order:
+        if covered[row]:
+            continue
+        near = np.array(near_middle[row])
+        near = near[
+            (sizes[near] <= size_ratio * sizes[row]) & (sizes[row] / size_ratio <= sizes[near])
+        ]
+        if not kept[near].any():
+            kept[row] = covered[near] = True
+    return order[kept[order]]

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 ANGLES = ("pitch", "yaw", "roll")
 _SIGNS = np.array([-1.0, 1.0, 1.0])
 _WIDEST_YAW = 135
+_LOCKED = 1e-7  # the cosine of the yaw
 
 
 def to_rotation(angles: ArrayLike) -> Rotation:
@@ -20,13 +21,26 @@ def to_rotation(angles: ArrayLike) -> Rotation:
 
 
 def to_angles(rotation: Rotation) -> np.ndarray:
-    """The (pitch, yaw, roll) of a rotation.
+    """The (pitch, yaw, roll) of a rotation."""
+    return angles_of_matrices(rotation.as_matrix())
+
+
+def angles_of_matrices(matrices: np.ndarray) -> np.ndarray:
+    """The (..., 3) angles of (..., 3, 3) rotation matrices.
 
     Every rotation has two such triples. Up to 135° of yaw we take the one with less pitch and roll,
     so a head that turns past its profile reads as yaw 100°, not as yaw 80° and upside down.
     """
-    # At exactly ±90° of yaw, pitch and roll share an axis. SciPy's choice, no roll, suits us.
-    first = rotation.as_euler("XYZ", degrees=True, suppress_warnings=True) * _SIGNS
+    entry = np.moveaxis(matrices, (-2, -1), (0, 1))
+    cos_yaw = np.hypot(entry[0, 0], entry[0, 1])
+    yaw = np.arctan2(entry[0, 2], cos_yaw)
+    # At exactly ±90° of yaw, pitch and roll share an axis, and we call all of that turn pitch.
+    locked = cos_yaw < _LOCKED
+    roll = np.where(locked, 0, np.arctan2(-entry[0, 1], entry[0, 0]))
+    pitch = np.where(
+        locked, np.arctan2(-entry[2, 1], entry[1, 1]), np.arctan2(entry[1, 2], entry[2, 2])
+    )
+    first = np.degrees(np.stack([pitch, yaw, roll], axis=-1))
     second = wrap(180 + first * [1, -1, 1])  # pitch + 180°, 180° − yaw, roll + 180°
     tilt = np.abs(first[..., 0]) + np.abs(first[..., 2])
     past_profile = (tilt > 180) & (np.abs(second[..., 1]) <= _WIDEST_YAW)

@@ -27,6 +27,8 @@ class Prediction:
     intervals: np.ndarray | None = None  # (N, 3) half-widths of 90% intervals
     landmarks: np.ndarray | None = None  # (N, D, 2)
     is_face: np.ndarray | None = None  # (N,)
+    scores: np.ndarray | None = None  # (N,) from 0 to 1: how sure it is that there is a face
+    rotations: np.ndarray | None = None  # (N, 3, 3), if it knows better than the angles imply
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
@@ -86,20 +88,25 @@ class Method(ABC):
         """The faces as this method sees them."""
         return crop_all(faces.images(), faces.boxes, self.crop)
 
-    def predict_stream(self, crops: Iterable[np.ndarray]) -> Prediction:
-        """The answer for any number of single crops, with landmarks in face units.
+    def cut_out(self, image: np.ndarray, box: np.ndarray) -> Any:
+        """All that this method needs of an image to answer for one box: usually, its crop."""
+        return crop(image, box, self.crop)
 
-        Only one batch of crops is held at a time, so they may come from a generator.
-        """
-        stream, parts = iter(crops), []
+    def predict_cutouts(self, cutouts: list[Any]) -> Prediction:
+        """The answer for one batch of what `cut_out` gives, with landmarks in face units."""
+        return self.predict_crops(np.array(cutouts))
+
+    def predict_stream(self, cutouts: Iterable[Any]) -> Prediction:
+        """The same for any number. Only a batch is held at a time, so a generator may give them."""
+        stream, parts = iter(cutouts), []
         while batch := list(islice(stream, BATCH)):
-            parts.append(self.predict_crops(np.array(batch)))
+            parts.append(self.predict_cutouts(batch))
         return Prediction.join(parts) if parts else Prediction(angles=np.empty((0, 3)))
 
     def predict(self, faces: Faces) -> Prediction:
         """The answer for each face, from its image and box alone. Landmarks are in pixels."""
         pairs = zip(faces.images(), faces.boxes, strict=True)
-        answer = self.predict_stream(crop(image, box, self.crop) for image, box in pairs)
+        answer = self.predict_stream(self.cut_out(image, box) for image, box in pairs)
         if answer.landmarks is None:
             return answer
         return replace(answer, landmarks=to_image(answer.landmarks, faces.boxes))

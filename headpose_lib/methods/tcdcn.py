@@ -70,7 +70,7 @@ class TCDCN(Method):
         )
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
-        return from_landmarks(self.shape_model, self.network(crops)[0])
+        return from_landmarks(self.shape_model, self.network(crops)[0].astype(float))
 
     def to_file(self) -> ModelFile:
         settings = {

@@ -8,19 +8,28 @@ import numpy as np
 from headpose_lib.data.degradation import texture, to_bytes
 
 Rng = np.random.Generator
+_LARGE_COVERS, _MASKS = 0.07, 0.07  # shares of the covers
 
 
 def cover(image: np.ndarray, rng: Rng) -> np.ndarray:
-    """One or two blocks, bars, ellipses or triangles, flat or textured, near the image's middle."""
+    """One or two blocks, bars, ellipses or triangles, flat or textured, near the image's middle.
+
+    The face fills the middle half. Now and then a cover hides most of it, or sits like a mask.
+    """
     side = len(image)
     image = image.copy()
     for _ in range(1 + (rng.random() < 0.25)):
-        centre = side * (0.5 + rng.uniform(-0.22, 0.22, 2))
-        stretch = np.exp(rng.normal(0, 0.4))
-        extent = side * rng.uniform(0.1, 0.27) * np.array([stretch, 1 / stretch])
-        outline = (tuple(centre), tuple(extent), rng.uniform(0, 180) * (rng.random() < 0.6))
+        centre = 0.5 + rng.uniform(-0.22, 0.22, 2)
+        extent = rng.uniform(0.1, 0.27) * np.exp(rng.normal(0, 0.4)) ** np.array([1, -1])
+        slant, kind = rng.uniform(0, 180) * (rng.random() < 0.6), rng.random()
+        if (rarity := rng.random()) < _LARGE_COVERS:
+            centre, extent = 0.5 + rng.uniform(-0.13, 0.13, 2), rng.uniform(0.3, 0.6, 2)
+        elif rarity < _LARGE_COVERS + _MASKS:
+            centre, extent = rng.normal([0.5, 0.61], 0.02), rng.normal([0.46, 0.3], 0.04)
+            slant, kind = rng.normal(0, 8), 0.0
+        outline = (tuple(side * centre), tuple(side * np.abs(extent)), slant)
         mask = np.zeros((side, side), np.uint8)
-        if (kind := rng.random()) < 0.3:
+        if kind < 0.3:
             cv2.ellipse(mask, outline, 1, cv2.FILLED)
         else:
             corners = cv2.boxPoints(outline)[: 3 if kind < 0.4 else 4]
@@ -32,6 +41,20 @@ def cover(image: np.ndarray, rng: Rng) -> np.ndarray:
         else:  # another part of the picture: skin and hair, as a hand or a neighbour would bring
             cv2.copyTo(np.roll(image[::-1], tuple(rng.integers(0, side, 2)), (0, 1)), mask, image)
     return image
+
+
+def darken_skin(image: np.ndarray, rng: Rng) -> np.ndarray:
+    """Darken whatever has the hue of the image's middle, and leave the background and highlights.
+
+    Few training faces are dark, and on those the features have far less contrast than the outline.
+    """
+    pixels = image.astype(np.float32) + 8  # so that black has a hue too
+    brightness = pixels.mean(axis=2, keepdims=True)
+    hues = pixels / brightness
+    middle = slice(len(image) * 2 // 5, len(image) * 3 // 5 + 1)
+    apart = np.square(hues - np.median(hues[middle, middle], axis=(0, 1))).sum(axis=2)
+    skin = cv2.blur(np.exp(-apart / 0.09), (3, 3))[..., None] * (1 - (brightness / 300) ** 6)
+    return to_bytes(image * (1 - np.float32(rng.uniform(0.3, 0.72)) * np.minimum(1.3 * skin, 1)))
 
 
 def relight(image: np.ndarray, rng: Rng) -> np.ndarray:
@@ -83,6 +106,7 @@ def desaturate(image: np.ndarray, rng: Rng) -> np.ndarray:
 
 # name: (function, how often), in the order in which they happen to a real picture
 DAMAGE: dict[str, tuple[Callable[[np.ndarray, Rng], np.ndarray], float]] = {
+    "skin": (darken_skin, 0.15),
     "occlusion": (cover, 0.35),
     "light": (relight, 0.6),
     "blur": (blur, 0.12),
@@ -92,9 +116,11 @@ DAMAGE: dict[str, tuple[Callable[[np.ndarray, Rng], np.ndarray], float]] = {
 }
 
 
-def damage(image: np.ndarray, rng: Rng, without: tuple[str, ...] = ()) -> np.ndarray:
-    """A square RGB image after a random choice of the kinds in `DAMAGE`."""
+def damage(
+    image: np.ndarray, rng: Rng, without: tuple[str, ...] = (), harshness: float = 1
+) -> np.ndarray:
+    """A square RGB image after a random choice from `DAMAGE`, ``harshness`` times as often."""
     for name, (function, chance) in DAMAGE.items():
-        if rng.random() < chance and name not in without:
+        if rng.random() < harshness * chance and name not in without:
             image = function(image, rng)
     return image

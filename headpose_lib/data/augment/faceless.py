@@ -1,9 +1,9 @@
-"""Pictures with no face in them: generated patterns, and the backgrounds of photos."""
+"""Pictures with no face in them: generated patterns, photos' backgrounds, and backs of heads."""
 
 import cv2
 import numpy as np
 
-from headpose_lib.data.cropping import CropSettings, box_sizes, crop
+from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, crop
 from headpose_lib.data.degradation import texture, to_bytes
 
 Rng = np.random.Generator
@@ -29,6 +29,23 @@ def background(image: np.ndarray, box: np.ndarray, side: int, rng: Rng) -> np.nd
     corner = rng.uniform(strips[choice, :2], strips[choice, 2:] - size)
     settings = CropSettings(side, grey=False)
     return crop(image, np.r_[corner, corner + size], settings, turn=90 * int(rng.integers(4)))
+
+
+def back_of_head(image: np.ndarray, box: np.ndarray, side: int, rng: Rng) -> np.ndarray | None:
+    """A head with its own hair drawn down over its face, if the photo shows enough hair."""
+    (x, y), size = box_centres(box), float(box_sizes(box))
+    hair_box = np.rint([x, box[1], x, box[1]] + size * np.array([-0.3, -0.62, 0.3, -0.36]))
+    left, top, right, bottom = hair_box.astype(int)
+    if min(left, top) < 0 or not (hair := image[top:bottom, left:right]).size:
+        return None
+    around = np.array([x, y, x, y]) + size * np.array([-1, -1.1, 1, 0.9])
+    head = crop(image, around, CropSettings(side, grey=False))
+    outline = np.array([[0.5, rng.uniform(0.46, 0.56)], rng.uniform([0.52, 0.7], [0.66, 0.9])])
+    mask = np.zeros((side, side), np.float32)
+    cv2.ellipse(mask, (tuple(side * outline[0]), tuple(side * outline[1]), 0), 1, cv2.FILLED)
+    mask = cv2.blur(mask, (3, 3))[..., None]
+    strands = cv2.resize(hair, (side, side)) * (1 + _fractal(side, rng)[..., :1] / 200)
+    return to_bytes(head + mask * (strands - head))
 
 
 def _colour(rng: Rng) -> np.ndarray:

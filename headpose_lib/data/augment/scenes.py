@@ -12,15 +12,18 @@ from scipy.spatial.transform import Rotation
 
 from headpose_lib.data.augment import faceless
 from headpose_lib.data.augment.damage import DAMAGE, damage
+from headpose_lib.data.augment.framing import any_box, any_frame
+from headpose_lib.data.augment.reposing import reposed
 from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, crop, square_boxes
 from headpose_lib.data.degradation import shrink
-from headpose_lib.data.faces import Faces
-from headpose_lib.geometry import SCHEMES, bounding_boxes, mirror_angles, to_rotation
+from headpose_lib.data.faces import Faces, as_sources
+from headpose_lib.geometry import SCHEMES, bounding_boxes, mirror_angles, to_angles, to_rotation
 
 Rng = np.random.Generator
-_KEPT_SIZE = 48  # faces are held in memory at this size
+_KEPT_DETAIL = 1.1  # faces are held in memory at this many times the largest size
 _KEPT_CONTEXT = 1.6  # with up to this many face sizes around their centre
-_SMALLEST, _LARGEST = 7.5, 44
+_TINY = 7.5, 12  # pixels
+_NOD, _SHAKE, _FURTHEST = 11, 6, 22  # degrees by which `reposed` turns a head: deviations, limit
 VARIATIONS = ("resolution", "box", *DAMAGE)  # what can be left out
 
 
@@ -34,37 +37,52 @@ class Batch:
     is_face: np.ndarray  # (N,)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Variety:
+    """What the examples are like."""
+
+    sizes: tuple[float, ...] = (7.5, 21, 44)  # of the faces: the least, commonest and largest
+    without: tuple[str, ...] = ()  # which of `VARIATIONS` to leave out
+    harshness: float = 1  # multiplies the chance of each kind of damage
+    # The shares of the examples that are:
+    tiny: float = 0.1  # under 12 px, whatever ``sizes`` says
+    tight: float = 0.25  # in a nearly exact box
+    empty: float = 0.1  # without a face
+    turned: float = 0  # any way up
+    reposed: float = 0  # nodded and shaken in 3D
+
+
 class Scenes:
     """Draws batches from faces, each face in proportion to its weight.
 
-    ``without`` names the `VARIATIONS` to leave out.
-    ``tight`` is the share of boxes that are nearly exact, and ``empty`` of those with no face.
+    ``decoys`` are boxes around things that could be taken for a face, such as a dog's head.
     """
 
     def __init__(
         self,
         faces: Faces,
         settings: CropSettings,
+        variety: Variety | None = None,
         *,
         weights: np.ndarray | None = None,
-        without: tuple[str, ...] = (),
-        tight: float = 0.25,
-        empty: float = 0.1,
+        decoys: Faces | None = None,
     ) -> None:
-        self.faces = _trimmed(faces)
-        self.settings, self.without, self.tight, self.empty = settings, without, tight, empty
+        self.settings, self.variety = settings, variety or Variety()
+        self.kept_size = _KEPT_DETAIL * max(self.variety.sizes)
+        self.faces = _trimmed(faces, self.kept_size)
+        self.decoys = decoys and _trimmed(decoys, self.kept_size)
         self.chances = None if weights is None else weights / weights.sum()
 
     def batch(self, count: int, rng: Rng) -> Batch:
         """``count`` new examples."""
+        variety = self.variety
         faces = self.faces[rng.choice(len(self.faces), count, p=self.chances)]
+        faces = _some_reposed(faces, variety.reposed, rng)
+        sizes = self._sizes(count, rng)
+        sides = 2 * np.ceil(sizes).astype(int)
         flips = rng.random(count) < 0.5
         turns = rng.normal(0, 1, count) * rng.choice([3, 12, 30], count, p=[0.5, 0.44, 0.06])
-        sizes = np.exp(rng.triangular(np.log(_SMALLEST), np.log(21), np.log(_LARGEST), count))
-        sizes = np.where(rng.random(count) < 0.1, rng.uniform(_SMALLEST, 12, count), sizes)
-        if "resolution" in self.without:
-            sizes[:] = _LARGEST
-        sides = 2 * np.ceil(sizes).astype(int)
+        turns = np.where(rng.random(count) < variety.turned, rng.uniform(-180, 180, count), turns)
 
         # The map from each photo to its scene, and the labels that follow from it.
         spin = Rotation.from_euler("z", turns[:, None], degrees=True)
@@ -79,67 +97,73 @@ class Scenes:
         angles = np.where(flips[:, None], mirror_angles(faces.angles), faces.angles)
         boxes = bounding_boxes(points)
         boxes = np.where(np.isnan(boxes), square_boxes(centres, sizes), boxes)
-        boxes = boxes if "box" in self.without else any_box(boxes, self.tight, rng)
+        boxes = boxes if "box" in variety.without else any_box(boxes, variety.tight, rng)
 
-        is_face = rng.random(count) >= self.empty
+        is_face = rng.random(count) >= variety.empty
         crops = []
         for i, image in enumerate(faces.images()):
             if is_face[i]:
-                scene = _place(image, linear[i], shifts[i], int(sides[i]), rng)
+                scene = self._place(image, linear[i], shifts[i], int(sides[i]), rng)
             else:
-                scene = self._faceless(int(sides[i]), rng)
-            scene, box = _frame(damage(scene, rng, self.without), boxes[i], rng)
-            crops.append(crop(scene, box, self.settings))
+                scene = self._faceless(int(sides[i]), turns[i], rng)
+            scene = damage(scene, rng, variety.without, variety.harshness)
+            crops.append(crop(*any_frame(scene, boxes[i], rng), self.settings))
         points = (points - box_centres(boxes)[:, None]) / box_sizes(boxes)[:, None, None]
         rotations = (spin * to_rotation(angles)).as_matrix()
         return Batch(crops=np.array(crops), rotations=rotations, points=points, is_face=is_face)
 
-    def _faceless(self, side: int, rng: Rng) -> np.ndarray:
-        for index in rng.integers(len(self.faces), size=4 * (rng.random() < 0.6)).tolist():
-            found = faceless.background(self.faces.image(index), self.faces.boxes[index], side, rng)
-            if found is not None:
-                return found
+    def _sizes(self, count: int, rng: Rng) -> np.ndarray:
+        smallest, commonest, largest = np.log(self.variety.sizes)
+        if "resolution" in self.variety.without:
+            return np.full(count, np.exp(largest))
+        sizes = np.exp(rng.triangular(smallest, commonest, largest, count))
+        return np.where(rng.random(count) < self.variety.tiny, rng.uniform(*_TINY, count), sizes)
+
+    def _place(
+        self, image: np.ndarray, linear: np.ndarray, shift: np.ndarray, side: int, rng: Rng
+    ) -> np.ndarray:
+        """Warp a photo into a scene, at a finer grid first so that averaging can follow."""
+        fine = max(1, round(2 * self.kept_size / side * rng.uniform(0.6, 1.2)))
+        matrix = np.c_[fine * linear, fine * (shift + linear.sum(axis=1) / 2) - 0.5]
+        # Reflection leaves no seam at the photo's edge, whose place would give the true box away.
+        scene = cv2.warpAffine(image, matrix, (fine * side,) * 2, borderMode=cv2.BORDER_REFLECT)
+        return cv2.resize(scene, (side, side), interpolation=cv2.INTER_AREA)
+
+    def _faceless(self, side: int, turn: float, rng: Rng) -> np.ndarray:
+        if self.decoys and rng.random() < 0.55:
+            index = int(rng.integers(len(self.decoys)))
+            framing = CropSettings(side, margin=2, grey=False)
+            scene = crop(self.decoys.image(index), self.decoys.boxes[index], framing, turn)
+            return np.ascontiguousarray(scene[:, :: rng.choice([1, -1])])
+        if (kind := rng.random()) < 0.7:
+            make = faceless.back_of_head if kind < 0.25 else faceless.background
+            for index in rng.integers(len(self.faces), size=6).tolist():
+                found = make(self.faces.image(index), self.faces.boxes[index], side, rng)
+                if found is not None:
+                    return found
         return faceless.pattern(side, rng)
 
 
-def any_box(boxes: np.ndarray, tight: float, rng: Rng) -> np.ndarray:
-    """Boxes as people and detectors give them: from exact to far off, often with the forehead."""
-    count, sizes = len(boxes), box_sizes(boxes)
-    spread = np.where(rng.random(count) < tight, 0.06, rng.uniform(0.3, 1.2, count))
-    growth = np.exp(spread * rng.normal(0.11, 0.17, count)).clip(0.68, 1.75)
-    shifts = (spread[:, None] * rng.normal(0, 0.095, (count, 2))).clip(-0.25, 0.25)
-    shifts[:, 1] -= np.maximum(growth - 1, 0) / 2 * rng.random(count)
-    centres = box_centres(boxes) + shifts * sizes[:, None]
-    halves = (boxes[:, 2:] - boxes[:, :2]) * growth[:, None] / 2
-    return np.hstack([centres - halves, centres + halves])
+def _some_reposed(faces: Faces, share: float, rng: Rng) -> Faces:
+    """The faces, with a share of those that have landmarks nodded and shaken in 3D."""
+    chosen = (rng.random(len(faces)) < share) & np.isfinite(faces.points68[:, 0, 0])
+    amounts = rng.normal(0, [_NOD, _SHAKE, 0], (len(faces), 3)).clip(-_FURTHEST, _FURTHEST)
+    before, changes = to_rotation(faces.angles), to_rotation(amounts * chosen[:, None])
+    images, points, boxes = list(faces.images()), faces.points68.copy(), faces.boxes.copy()
+    rotations, change_matrices = before.as_matrix(), changes.as_matrix()
+    for i in np.flatnonzero(chosen):
+        images[i], points[i] = reposed(images[i], points[i], rotations[i], change_matrices[i])
+    boxes[chosen] = bounding_boxes(points[chosen])
+    angles = to_angles(changes * before)
+    return replace(faces, sources=as_sources(images), boxes=boxes, points68=points, angles=angles)
 
 
-def _place(
-    image: np.ndarray, linear: np.ndarray, shift: np.ndarray, side: int, rng: Rng
-) -> np.ndarray:
-    """Warp a photo into a scene, at a finer grid first so that averaging can follow."""
-    fine = max(1, round(2 * _KEPT_SIZE / side * rng.uniform(0.6, 1.2)))
-    matrix = np.c_[fine * linear, fine * (shift + linear.sum(axis=1) / 2) - 0.5]
-    # Reflection leaves no seam at the photo's edge, whose place would give the true box away.
-    scene = cv2.warpAffine(image, matrix, (fine * side,) * 2, borderMode=cv2.BORDER_REFLECT)
-    return cv2.resize(scene, (side, side), interpolation=cv2.INTER_AREA)
-
-
-def _frame(scene: np.ndarray, box: np.ndarray, rng: Rng) -> tuple[np.ndarray, np.ndarray]:
-    """Sometimes end the image at or near the box, as a ready-made crop does."""
-    if rng.random() > 0.12:
-        return scene, box
-    slack = rng.uniform(-0.1, 0.3, 4) * rng.integers(2) * box_sizes(box) * [-1, -1, 1, 1]
-    left, top, right, bottom = np.rint(box + slack).astype(int).clip(0)
-    return scene[top:bottom, left:right], box - [left, top, left, top]
-
-
-def _trimmed(faces: Faces) -> Faces:
+def _trimmed(faces: Faces, size: float) -> Faces:
     """Small copies of the faces without their far surroundings, to hold in memory."""
     images = faces.sources.copy()
     boxes, points = np.empty(faces.boxes.shape), np.empty(faces.points68.shape)
     for index, whole in faces.singly():
-        face = shrink(whole, _KEPT_SIZE)
+        face = shrink(whole, size)
         window = square_boxes(box_centres(face.boxes), 2 * _KEPT_CONTEXT * box_sizes(face.boxes))
         left, top, right, bottom = np.rint(window[0]).astype(int).clip(0)
         images[index] = face.image(0)[top:bottom, left:right].copy()

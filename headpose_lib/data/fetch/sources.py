@@ -134,6 +134,18 @@ SOURCES = {
         ),
         {r"(COFW_(?:train|test)_color\.mat)": "."},
     ),
+    "things": Source(
+        "ImageNet's sample images, one of each class (gathered by Eli Schwartz)",
+        "research only, as for ImageNet",
+        (
+            Remote(
+                "imagenet-sample-images.zip",
+                "https://github.com/EliSchwartz/imagenet-sample-images/archive/"
+                "bc69043e2862758a1906c6a24a792bb28c6bb2ff.zip",
+            ),
+        ),
+        {r"(n\d{8}_[\w' -]+\.(?:jpg|JPEG))": "."},
+    ),
     "yunet": Source(
         "The YuNet face detector (Wu, Peng and Yu 2023), 0.3 MB",
         "Apache-2.0",

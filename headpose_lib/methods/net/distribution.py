@@ -1,13 +1,12 @@
 """The distribution over pose that `net` predicts, and the angles and errors that follow from it."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from headpose_lib.geometry import to_angles
-from headpose_lib.geometry.rotations import wrap
+from headpose_lib.geometry.rotations import angles_of_matrices, wrap
 
 # The network's error e, in units of its spread, has density ∝ exp(−‖e‖). These stand for it: an
 # icosahedron's 12 corners, at the mean of ‖e‖, which is 3.
@@ -17,7 +16,7 @@ _TYPICAL_ERRORS = 3 * np.array(_CORNERS) / np.linalg.norm(_CORNERS[0])
 
 @dataclass(frozen=True, eq=False)
 class PoseDistribution:
-    """What the network believes about N crops."""
+    """What the network believes about N crops. Index it like an array."""
 
     rotation: np.ndarray  # (N, 3, 3), the most probable
     spread: np.ndarray  # (N, 3): the scale, in radians, of its error about each camera axis
@@ -25,11 +24,33 @@ class PoseDistribution:
     landmark_spread: np.ndarray  # (N,)
     face_logit: np.ndarray  # (N,)
 
+    def __getitem__(self, rows: Any) -> Self:
+        return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)})
+
+    def with_rows(self, rows: np.ndarray, new: Self) -> Self:
+        """A copy in which some rows are replaced."""
+        copy = self[np.arange(len(self.rotation))]
+        for field in fields(self):
+            getattr(copy, field.name)[rows] = getattr(new, field.name)
+        return copy
+
+    @property
+    def doubt(self) -> np.ndarray:
+        """The geometric mean of the three spreads, (N,)."""
+        return np.cbrt(self.spread.prod(axis=1))
+
+    @property
+    def tilt(self) -> np.ndarray:
+        """The degrees by which each head leans clockwise in the picture, (N,).
+
+        Unlike the roll, it is well defined on a profile.
+        """
+        return np.degrees(np.arctan2(-self.rotation[:, 0, 1], self.rotation[:, 1, 1]))
+
     def angles_at(self, errors: np.ndarray) -> np.ndarray:
         """The (S, N, 3) angles that lie (S, 3) standard errors from the most probable rotation."""
-        turns = Rotation.from_rotvec((errors[:, None] * self.spread).reshape(-1, 3))
-        centres = np.tile(Rotation.from_matrix(self.rotation).as_quat(), (len(errors), 1))
-        return to_angles(turns * Rotation.from_quat(centres)).reshape(len(errors), -1, 3)
+        turns = Rotation.from_rotvec((errors[:, None] * self.spread).reshape(-1, 3)).as_matrix()
+        return angles_of_matrices(turns.reshape(len(errors), -1, 3, 3) @ self.rotation)
 
     def sample(self, count: int, seed: int = 0) -> np.ndarray:
         """Random poses from the distribution, (count, N, 3)."""
@@ -40,15 +61,32 @@ class PoseDistribution:
     def summary(self) -> tuple[np.ndarray, np.ndarray]:
         """Each angle's median, which minimises its expected error, and that expected error."""
         angles = self.angles_at(_TYPICAL_ERRORS)
-        offsets = wrap(angles - angles[0])
-        median = np.median(offsets, axis=0)
+        offsets = np.sort(wrap(angles - angles[0]), axis=0)
+        half = len(offsets) // 2
+        median = (offsets[half - 1] + offsets[half]) / 2
         return wrap(angles[0] + median), np.abs(offsets - median).mean(axis=0)
 
-    def towards(self, other: Self, rows: np.ndarray, shares: np.ndarray) -> Self:
-        """With the pose and landmarks of some rows moved a share of the way to ``other``'s."""
-        here, there = (Rotation.from_matrix(r) for r in (self.rotation[rows], other.rotation))
-        turns = Rotation.from_rotvec(shares[:, None] * (there * here.inv()).as_rotvec())
-        rotation, landmarks = self.rotation.copy(), self.landmarks.copy()
-        rotation[rows] = (turns * here).as_matrix()
-        landmarks[rows] += shares[:, None, None] * (other.landmarks - landmarks[rows])
-        return replace(self, rotation=rotation, landmarks=landmarks)
+    def turned(self, degrees: np.ndarray) -> Self:
+        """The belief about each crop once that is turned clockwise about its centre."""
+        spin = Rotation.from_euler("z", degrees[:, None], degrees=True).as_matrix()
+        return replace(
+            self,
+            rotation=spin @ self.rotation,
+            spread=np.sqrt(spin**2 @ self.spread[..., None] ** 2)[..., 0],
+            landmarks=self.landmarks @ spin[:, :2, :2].mT,
+        )
+
+    def towards(self, other: Self, shares: np.ndarray) -> Self:
+        """With each row's pose and landmarks moved a share of the way to ``other``'s."""
+        between = Rotation.from_matrix(other.rotation @ self.rotation.mT, assume_valid=True)
+        turns = Rotation.from_rotvec(shares[:, None] * between.as_rotvec()).as_matrix()
+        landmarks = self.landmarks + shares[:, None, None] * (other.landmarks - self.landmarks)
+        return replace(self, rotation=turns @ self.rotation, landmarks=landmarks)
+
+    def blended(self, other: Self, shares: np.ndarray) -> Self:
+        """`towards`, for the spreads and the face logit too."""
+        return replace(
+            self.towards(other, shares),
+            spread=self.spread * (other.spread / self.spread) ** shares[:, None],
+            face_logit=self.face_logit + shares * (other.face_logit - self.face_logit),
+        )

@@ -1,37 +1,47 @@
-"""`net`, the default method: a small network's distribution over pose, summed up as intervals."""
+"""`net`, the default method: a network's distribution over pose, summed up as intervals.
+
+A small network reads every face. The shipped model also holds a large one, which is a `Net` of its
+own, and which gets more of the say as a face grows.
+"""
 
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import expit
 
 from headpose_lib.data.augment.scenes import Batch, Scenes
-from headpose_lib.data.cropping import CropSettings, box_centres, box_sizes, crop_all, to_image
+from headpose_lib.data.cropping import CropSettings, crop
 from headpose_lib.data.faces import Faces
-from headpose_lib.data.splits import FEWEST_TO_CALIBRATE, spare_for_calibration
 from headpose_lib.errors import HeadposeError
-from headpose_lib.geometry import bounding_boxes, to_rotation
+from headpose_lib.geometry import to_rotation
 from headpose_lib.methods.base import Method, Prediction, expect_crop
 from headpose_lib.methods.net.calibration import Calibration, inherited, measured, updated
 from headpose_lib.methods.net.distribution import PoseDistribution
-from headpose_lib.methods.net.labels import chances_of, completed
+from headpose_lib.methods.net.labels import chances_of, completed, learned_and_held
+from headpose_lib.methods.net.looking import Looking, middle
 from headpose_lib.methods.net.settings import PRESETS, NetSettings
 from headpose_lib.methods.runtime import Network
-from headpose_lib.methods.settings import build, checked
+from headpose_lib.methods.settings import build, changed, checked
 from headpose_lib.storage import ModelFile
 
-VIEW = CropSettings(size=32, margin=1.3, grey=False)  # what the network sees at a look
-_BORDER = 6  # pixels kept around it, from which a second look can be cut
-CROP = CropSettings(size=44, margin=VIEW.margin * 44 / 32, grey=False)
-# How far the box must be from the landmarks' own, in units of their spread, for a second look to
-# begin to count, and to count for its full share. The spread has a floor, since a box that is only
-# a little off gains nothing from a second look. All chosen on validation faces.
-_MISFITS, _SECOND_SHARE, _LEAST_SPREAD = (1.4, 2.4), 0.7, 0.025
-_CHUNK = 32  # crops at once; more would fall out of the processor's cache
+# The face sizes at which the large network begins to count, and counts for its full share.
+_LARGE_SIZES, _LARGE_SHARE = (32, 48), 0.7
+_LOGITS_PER_SCORE = 4  # spreads the scores out, which would otherwise all round to 1
+_CHUNK_PIXELS = 32**3  # at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000
 _QUANTISING_SCENES = 512  # the first of those set the scales of the 8-bit network
 _PLAIN_FACES = 1000  # at most, to set intervals on without any damage
+
+
+@dataclass(frozen=True, eq=False)
+class Cutout:
+    """What `net` takes from an image for one face."""
+
+    crop: np.ndarray
+    large_crop: np.ndarray | None = None
+    large_share: float = 0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +57,63 @@ class Net(Method):
     weights: dict[str, np.ndarray]  # the same network in 16 bits, to fine-tune from
     widening: np.ndarray  # (3,): from an expected error to a 90% interval
     threshold: float  # on the face logit
+    large: "Net | None" = None
+
+    def look(self, views: np.ndarray) -> PoseDistribution:
+        """The network's distribution for each view."""
+        chunk = _CHUNK_PIXELS // self.settings.size**2
+        outputs = [self.network(views[i : i + chunk]) for i in range(0, len(views), chunk)]
+        rotation, spread, landmarks, landmark_spread, face_logit = (
+            np.concatenate(parts, dtype=float) for parts in zip(*outputs, strict=True)
+        )
+        return PoseDistribution(
+            rotation=rotation,
+            spread=spread,
+            landmarks=landmarks,
+            landmark_spread=landmark_spread,
+            face_logit=face_logit,
+        )
+
+    def infer(self, crops: np.ndarray) -> PoseDistribution:
+        """This one network's distribution for each crop, after as many looks as it needs."""
+        return Looking(self.look, self.settings).at_any_tilt(crops)
+
+    def cut_out(self, image: np.ndarray, box: np.ndarray) -> Cutout:
+        small_crop = crop(image, box, self.crop)
+        size = max(box[2] - box[0], box[3] - box[1])
+        if self.large is None or size <= _LARGE_SIZES[0]:
+            return Cutout(small_crop)
+        share = float(np.interp(size, _LARGE_SIZES, (0, _LARGE_SHARE)))
+        return Cutout(small_crop, crop(image, box, self.large.crop), large_share=share)
+
+    def predict_crops(self, crops: np.ndarray) -> Prediction:
+        """The answer of this one network. Its crops are too coarse for the large one."""
+        return self.predict_cutouts([Cutout(one) for one in crops])
+
+    def predict_cutouts(self, cutouts: list[Cutout]) -> Prediction:
+        crops = np.array([one.crop for one in cutouts])
+        shares = np.array([one.large_share for one in cutouts])
+        belief, widening, threshold = self.infer(crops), self.widening, np.array(self.threshold)
+        if self.large and len(rows := np.flatnonzero(shares)):
+            large, small = self.large, belief[rows]
+            large_crops = np.array([cutouts[row].large_crop for row in rows])
+            closer = Looking(large.look, large.settings).at_tilts(large_crops, small.tilt)
+            belief = belief.with_rows(rows, small.blended(closer, shares[rows]))
+            widening = widening + shares[:, None] * (large.widening - widening)
+            threshold = threshold + shares * (large.threshold - threshold)
+        angles, expected_error = belief.summary()
+        # A picture of one flat colour has no face, whatever the network makes of it.
+        values = middle(crops).reshape(len(crops), -1)
+        varied = (values[:, 3:] != values[:, :-3]).any(axis=1)
+        scores = varied * expit((belief.face_logit - threshold) / _LOGITS_PER_SCORE)
+        return Prediction(
+            angles=angles,
+            intervals=np.minimum(expected_error * widening, 180),
+            landmarks=belief.landmarks,
+            is_face=scores >= 0.5,
+            scores=scores,
+            rotations=belief.rotation,
+        )
 
     @classmethod
     def fit(
@@ -59,47 +126,47 @@ class Net(Method):
         start: "Net | None" = None,
         validation: Faces | None = None,
         chances: np.ndarray | None = None,
+        decoys: Faces | None = None,
         checkpoint: Path | None = None,
         **changes: Any,
     ) -> Self:
-        """Fine-tune ``start``, by default the shipped model, or train from "scratch".
+        """Fine-tune ``start``, by default the shipped model, or train one network from "scratch".
 
         ``validation`` calibrates the intervals, and is held out of the faces unless given. With
-        too few for that, they stay as wide as ``start``'s. ``chances`` weights each face. An angle
-        that the labels lack is taken from ``start``, so from scratch they may lack none.
+        too few for that, they stay as wide as ``start``'s. ``chances`` weights each face, and
+        ``decoys`` are boxes with no face. An angle that the labels lack is taken from ``start``,
+        so from scratch they may lack none.
         """
-        start = cls._start_for(preset, start)
-        settings = cls.settings_for(preset, **changes)
-        if start:
-            if "widths" in changes and settings.widths != start.settings.widths:
-                raise HeadposeError("Fine-tuning keeps a network's widths. Train from scratch.")
-            settings = replace(settings, widths=start.settings.widths)
-        learned = cls.usable(faces)
-        if validation is None:
-            learned, validation = spare_for_calibration(learned, seed)
-        elif len(validation := cls.usable(validation)) < FEWEST_TO_CALIBRATE:
-            validation = None
-        if start and "steps" not in changes:
-            settings = settings.shortened_for(len(learned))
-        scenes = Scenes(
-            completed(learned, start),
-            VIEW,
-            weights=None if chances is None else chances_of(learned, faces, chances),
-            without=settings.without,
-            tight=settings.tight,
-            empty=settings.empty,
-        )
-        rng = np.random.default_rng(seed)
-        if validation is not None:
-            held = Scenes(completed(validation, start), CROP).batch(_CALIBRATION_SCENES, rng)
-        elif start:
-            held = Scenes(scenes.faces, CROP).batch(_QUANTISING_SCENES, rng)
-        else:
-            raise HeadposeError(
-                f"From scratch, net needs {FEWEST_TO_CALIBRATE} faces to calibrate its intervals "
-                "on, and more, of other people, to learn from. Add faces, or fine-tune."
-            )
+        if preset == "scratch" and start:
+            raise HeadposeError("Training from scratch takes no model to start from.")
+        start = None if preset == "scratch" else start or cls.load()
+        learned, validation = learned_and_held(cls.usable(faces), validation, start, seed)
+        weights = None if chances is None else chances_of(learned, faces, chances)
+        examples = completed(learned, start)
 
+        def trained(earlier: Net | None, saved: Path | None) -> Self:
+            settings = _settings(preset, changes, earlier, len(learned))
+            scenes = Scenes(examples, settings.view, settings, weights=weights, decoys=decoys)
+            return cls._trained(scenes, settings, earlier, validation, seed, saved, progress)
+
+        small = trained(start, checkpoint)
+        if start is None or start.large is None:
+            return small
+        beside = checkpoint and checkpoint.with_stem(f"{checkpoint.stem}-large")
+        return replace(small, large=trained(start.large, beside))
+
+    @classmethod
+    def _trained(
+        cls,
+        scenes: Scenes,
+        settings: NetSettings,
+        start: "Net | None",
+        validation: Faces | None,
+        seed: int,
+        checkpoint: Path | None,
+        progress: bool,
+    ) -> Self:
+        """One network, trained and calibrated."""
         from headpose_lib.methods.training import export  # first: it says if PyTorch is missing
 
         from headpose_lib.methods.net import pose_training  # isort: skip
@@ -108,30 +175,24 @@ class Net(Method):
         pose_training.train(
             network, scenes, settings, seed=seed, checkpoint=checkpoint, progress=progress
         )
-        graph = export.export(
-            network.fuse(), middle(held.crops[:_QUANTISING_SCENES]), quantise=True
+        labelled = completed(validation, start) if validation else scenes.faces
+        held = Scenes(labelled, settings.crop, settings.for_calibration()).batch(
+            _CALIBRATION_SCENES if validation else _QUANTISING_SCENES, np.random.default_rng(seed)
         )
+        views = middle(held.crops[:_QUANTISING_SCENES])
         net = cls(
             settings=settings,
-            crop=CROP,
-            network=Network(graph),
+            crop=settings.crop,
+            network=Network(export.export(network.fuse(), views, quantise=True)),
             weights=network.to_arrays(),
             widening=np.ones(3),
             threshold=0.0,
         )
-        result = net._measured(held) if start is None else net._inherited(start, learned)
-        if start and validation is not None:
-            plain = completed(validation.take(_PLAIN_FACES), start)
+        result = net._measured(held) if start is None else net._inherited(start, scenes.faces)
+        if start and validation:
+            plain = labelled.take(_PLAIN_FACES)
             result = updated(result, net._measured_also_on(plain, held), validation)
         return replace(net, widening=result.widening, threshold=result.threshold)
-
-    @classmethod
-    def _start_for(cls, preset: str, start: "Net | None") -> "Net | None":
-        if preset != "scratch":
-            return start or cls.load()
-        if start:
-            raise HeadposeError("Training from scratch takes no model to start from.")
-        return None
 
     def _measured(self, held: Batch) -> Calibration:
         belief = self.infer(held.crops[held.is_face])
@@ -148,75 +209,56 @@ class Net(Method):
         intervals = np.asarray(start.predict_crops(crops).intervals)
         return inherited(self.infer(crops), intervals, start.threshold)
 
-    def look(self, views: np.ndarray) -> PoseDistribution:
-        """The network's distribution for each view."""
-        outputs = [self.network(views[i : i + _CHUNK]) for i in range(0, len(views), _CHUNK)]
-        rotation, spread, landmarks, landmark_spread, face_logit = map(
-            np.concatenate, zip(*outputs, strict=True)
-        )
-        return PoseDistribution(
-            rotation=rotation,
-            spread=spread,
-            landmarks=landmarks,
-            landmark_spread=landmark_spread,
-            face_logit=face_logit,
-        )
-
-    def infer(self, crops: np.ndarray) -> PoseDistribution:
-        """The distribution for each crop. Where the box fits the face badly, it looks again.
-
-        The second look is through a box around the first one's landmarks. It leaves the spreads
-        alone: the network takes a tight box for evidence, and this one is only its own guess.
-        """
-        first = self.look(middle(crops))
-        boxes = bounding_boxes(first.landmarks)
-        misfit = np.abs(np.c_[box_centres(boxes), np.log(box_sizes(boxes)) / 2]).max(axis=1)
-        misfit /= np.maximum(first.landmark_spread, _LEAST_SPREAD)
-        shares = np.interp(misfit, _MISFITS, (0, _SECOND_SHARE))
-        if not len(rows := np.flatnonzero(shares > 0)):
-            return first
-        second = self.look(crop_all(crops[rows], CROP.to_pixels(boxes[rows]), VIEW))
-        second = replace(second, landmarks=to_image(second.landmarks, boxes[rows]))
-        return first.towards(second, rows, shares[rows])
-
-    def predict_crops(self, crops: np.ndarray) -> Prediction:
-        belief = self.infer(crops)
-        angles, expected_error = belief.summary()
-        intervals = np.minimum(expected_error * self.widening, 180)
-        # A picture of one flat colour has no face, whatever the network makes of it.
-        values = middle(crops).reshape(len(crops), -1)
-        varied = (values[:, 3:] != values[:, :-3]).any(axis=1)
-        is_face = varied & (belief.face_logit >= self.threshold)
-        return Prediction(
-            angles=angles, intervals=intervals, landmarks=belief.landmarks, is_face=is_face
-        )
-
     def to_file(self) -> ModelFile:
         settings = {"scheme": "ibug68", "net": asdict(self.settings), "threshold": self.threshold}
         weights = {f"weights.{name}": values for name, values in self.weights.items()}
         arrays = {"onnx": self.network.graph, "widening": self.widening, **weights}
+        if self.large:
+            large = self.large.to_file()
+            settings["large"] = large.settings
+            arrays |= {f"large.{name}": values for name, values in large.arrays.items()}
         return ModelFile(kind=self.kind, settings=settings, arrays=arrays)
 
     @classmethod
     def from_file(cls, file: ModelFile, crop: CropSettings) -> Self:
-        expect_crop(crop, CROP)
-        widening = file.array("widening", (3,))
+        net = cls._from_arrays(file, prefix="", stored=file.settings)
+        expect_crop(crop, net.crop)
+        if "large" not in file.settings:
+            return net
+        return replace(net, large=cls._from_arrays(file, "large.", file.settings["large"]))
+
+    @classmethod
+    def _from_arrays(cls, file: ModelFile, prefix: str, stored: Any) -> Self:
+        settings, widening = (
+            build(NetSettings, stored["net"]),
+            file.array(f"{prefix}widening", (3,)),
+        )
         if widening.min() <= 0:
             raise HeadposeError("Its widening is not positive.")
         return cls(
-            settings=build(NetSettings, file.settings["net"]),
-            crop=crop,
-            network=Network(file.arrays["onnx"]),
+            settings=settings,
+            crop=settings.crop,
+            network=Network(file.arrays[f"{prefix}onnx"]),
             weights={
-                name.removeprefix("weights."): file.array(name, values.shape)
+                name.removeprefix(f"{prefix}weights."): file.array(name, values.shape)
                 for name, values in file.arrays.items()
-                if name.startswith("weights.")
+                if name.startswith(f"{prefix}weights.")
             },
             widening=widening,
-            threshold=checked("threshold", file.settings["threshold"], float),
+            threshold=checked("threshold", stored["threshold"], float),
         )
 
+    def try_out(self) -> None:
+        super().try_out()
+        if self.large:
+            self.large.try_out()
 
-def middle(crops: np.ndarray) -> np.ndarray:
-    """Each crop's first view."""
-    return np.ascontiguousarray(crops[:, _BORDER:-_BORDER, _BORDER:-_BORDER])
+
+def _settings(preset: str, changes: dict[str, Any], start: Net | None, faces: int) -> NetSettings:
+    """A preset with changes. Fine-tuning also suits it to its start, and to the number of faces."""
+    if start is None:
+        return Net.settings_for(preset, **changes)
+    settings = changed(Net.settings_for(preset).suited_to(start.settings), changes)
+    if settings.widths != start.settings.widths:
+        raise HeadposeError("Fine-tuning keeps a network's widths. Train from scratch.")
+    return settings if "steps" in changes else settings.shortened_for(faces)

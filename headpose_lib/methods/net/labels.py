@@ -5,9 +5,26 @@ from dataclasses import replace
 import numpy as np
 
 from headpose_lib.data.faces import Faces
+from headpose_lib.data.splits import FEWEST_TO_CALIBRATE, spare_for_calibration
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES
 from headpose_lib.methods.base import Method
+
+
+def learned_and_held(
+    faces: Faces, validation: Faces | None, start: Method | None, seed: int
+) -> tuple[Faces, Faces | None]:
+    """The faces to learn from, and those to calibrate on if there are enough."""
+    if validation is None:
+        faces, validation = spare_for_calibration(faces, seed)
+    elif len(validation := validation[np.isfinite(validation.angles[:, 1])]) < FEWEST_TO_CALIBRATE:
+        validation = None
+    if validation is None and start is None:
+        raise HeadposeError(
+            f"From scratch, net needs {FEWEST_TO_CALIBRATE} faces to calibrate its intervals "
+            "on, and more, of other people, to learn from. Add faces, or fine-tune."
+        )
+    return faces, validation
 
 
 def completed(faces: Faces, teacher: Method | None) -> Faces:

@@ -4,6 +4,7 @@ It predicts M, t and q, so its landmarks are always a projection of the deformab
 (Eqs. 3 to 5). Beside them it predicts how far off the rotation and the landmarks may be.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from headpose_lib.geometry import SCHEMES, DeformableModel, face_model
+from headpose_lib.methods.net.settings import LAST_SIDE
 from headpose_lib.methods.training.common import contrast_normalised, length
 
 _COMPONENTS = 20
@@ -80,16 +82,14 @@ class Stage(nn.Module):
 
 
 class PoseNetwork(nn.Module):
-    """From (N, 32, 32, 3) bytes to a distribution over pose and landmarks."""
+    """From (N, size, size, 3) bytes to a distribution over pose and landmarks."""
 
     def __init__(self, widths: tuple[int, ...]) -> None:
         super().__init__()
-        first, second, third = widths
         self.trunk = nn.Sequential(
-            Stage(3, first, kernel=4),
-            Stage(first, second, kernel=3),
-            Stage(second, third, kernel=3),
-            Layer(third, _HIDDEN, kernel=4, pad=0),
+            Stage(3, widths[0], kernel=4),
+            *(Stage(before, after, kernel=3) for before, after in pairwise(widths)),
+            Layer(widths[-1], _HIDDEN, kernel=LAST_SIDE, pad=0),
             nn.ReLU(),
         )
         model = face_model().truncated(_COMPONENTS)

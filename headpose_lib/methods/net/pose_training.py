@@ -117,7 +117,8 @@ def _run_key(network: PoseNetwork, scenes: Scenes, settings: NetSettings, seed: 
     """A fingerprint of all that decides how a run ends, the untrained network included."""
     faces = scenes.faces
     examples = faces.sources, faces.boxes, faces.angles, faces.points68, scenes.chances
-    return fingerprint(settings, seed, scenes.settings, examples, network.to_arrays())
+    decoys = scenes.decoys and (scenes.decoys.sources, scenes.decoys.boxes)
+    return fingerprint(settings, seed, scenes.settings, examples, decoys, network.to_arrays())
 
 
 def _resume(checkpoint: Path, key: str, parts: list[Any]) -> list[float]:

@@ -1,45 +1,80 @@
-"""How `net` is trained."""
+"""What a network of `net` is like, and how it is trained."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
-from headpose_lib.data.augment.scenes import VARIATIONS
+from headpose_lib.data.augment.scenes import VARIATIONS, Variety
+from headpose_lib.data.cropping import CropSettings
 from headpose_lib.errors import HeadposeError
-from headpose_lib.methods.settings import Count, NonNegative, Positive, Range, Share
+from headpose_lib.methods.settings import Count, NonNegative, Positive, Range, Share, checked
 
-_STAGES = 3
+_VIEW_MARGIN = 1.3
+CROP_PER_VIEW = 44 / 32  # a border is kept around the view, from which a second look can be cut
+LAST_SIDE = 4  # of the last stage's maps
 # Fine-tuning for longer learns a small set by heart. Chosen on AFLW's validation faces.
 _STEPS_PER_FACE = 2
+_Fraction = Annotated[float, Range(least=0, most=1)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class NetSettings:
-    """How the network is trained."""
+class NetSettings(Variety):
+    """One network's shape and training, beside the `Variety` of its examples."""
 
     steps: Count
     batch: Annotated[int, Range(least=2, most=65_536)]  # a batch norm needs two
     rate: Positive
     decay: NonNegative
-    widths: tuple[Annotated[int, Range(least=1, most=1024)], ...] = (24, 56, 112)
-    without: tuple[str, ...] = ()  # which of `data.augment.scenes.VARIATIONS` to leave out
-    tight: Annotated[float, Range(least=0, most=1)] = 0.25  # the share of nearly exact boxes
-    empty: Share = 0.1  # the share that have no face
-    face_weight: NonNegative = 0.5  # of the loss for telling those from the rest
+    size: Annotated[int, Range(least=16, most=128)] = 32  # of its view, in pixels
+    widths: tuple[Annotated[int, Range(least=1, most=1024)], ...] = (24, 56, 112)  # of each stage
+    face_weight: NonNegative = 0.5  # of the loss for telling faces from the rest
 
     def __post_init__(self) -> None:
-        if len(self.widths) != _STAGES:
-            raise HeadposeError(f"The setting widths must hold {_STAGES} numbers, one a stage.")
+        if self.size != LAST_SIDE * 2 ** len(self.widths):
+            raise HeadposeError(
+                "Each stage halves the view, so a size of 32 needs 3 numbers in widths, and 64 "
+                f"needs 4. The size is {self.size}, and there are {len(self.widths)}."
+            )
+        checked("sizes", self.sizes, tuple[Annotated[float, Range(least=2, most=256)], ...])
+        if len(self.sizes) != 3 or not self.sizes[0] < self.sizes[1] <= self.sizes[2]:
+            raise HeadposeError("The setting sizes must be the least, commonest and largest size.")
+        for name in ("tiny", "tight", "turned", "reposed"):
+            checked(name, getattr(self, name), _Fraction)
+        checked("empty", self.empty, Share)
+        checked("harshness", self.harshness, NonNegative)
         if unknown := [name for name in self.without if name not in VARIATIONS]:
             raise HeadposeError(
                 f"The setting without cannot name {unknown[0]!r}. It may: {', '.join(VARIATIONS)}."
             )
 
+    @property
+    def view(self) -> CropSettings:
+        """What the network sees at a look."""
+        return CropSettings(size=self.size, margin=_VIEW_MARGIN, grey=False)
+
+    @property
+    def crop(self) -> CropSettings:
+        """The view with its border."""
+        side = round(self.size * CROP_PER_VIEW)
+        return CropSettings(size=side, margin=_VIEW_MARGIN * CROP_PER_VIEW, grey=False)
+
     def shortened_for(self, face_count: int) -> Self:
         """The same settings, with no more steps than it helps to fine-tune on so many faces."""
         return replace(self, steps=min(self.steps, _STEPS_PER_FACE * face_count))
 
+    def suited_to(self, start: Self) -> Self:
+        """The same settings, with the shape of the network to fine-tune, and its faces' sizes."""
+        return replace(
+            self, size=start.size, widths=start.widths, sizes=start.sizes, tiny=start.tiny
+        )
+
+    def for_calibration(self) -> Variety:
+        """Upright faces of the same sizes, with every kind of damage."""
+        return Variety(sizes=self.sizes, tiny=self.tiny, harshness=self.harshness)
+
 
 PRESETS = {
-    "tuned": NetSettings(steps=800, batch=64, rate=0.0003, decay=0),  # fine-tunes a trained one
-    "scratch": NetSettings(steps=20_000, batch=256, rate=0.005, decay=0.1),
+    # It fine-tunes a trained model.
+    "tuned": NetSettings(steps=800, batch=64, rate=0.0003, decay=0, turned=0.03),
+    "scratch": NetSettings(steps=20_000, batch=256, rate=0.005, decay=0.1, turned=0.03),
 }
+VIEW, CROP = PRESETS["scratch"].view, PRESETS["scratch"].crop  # of the small network

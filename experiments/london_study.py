@@ -1,0 +1,74 @@
+"""Whom the detector and `net` fail, on the Face Research Lab London Set (DeBruine and Jones 2017).
+
+It has no measured angles. So we ask how far a face's pose moves from its own full-size one.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import headpose_lib
+from headpose_lib.app.poses import Poses
+from headpose_lib.data import box_sizes, read_image
+from headpose_lib.data.cropping import box_centres
+from headpose_lib.data.degradation import add_noise
+from headpose_lib.evaluation.intervals import bootstrap_mean
+from headpose_lib.finding.detection import yunet
+from headpose_lib.finding.zooming import zoomed
+
+_TINY, _DIM_SIZE = 12, 30  # pixels
+_DIM_GAIN, _DIM_NOISE = 0.08, 2  # a share of the brightness; grey levels
+_SAME_FACE = 0.4  # the most that a found box is off centre, in face sizes
+_FEWEST_PEOPLE = 5
+_CONDITIONS: dict[str, tuple[int, Callable[[np.ndarray, np.random.Generator], np.ndarray]]] = {
+    "12px": (_TINY, lambda image, rng: image),
+    "dim": (_DIM_SIZE, lambda image, rng: add_noise(_DIM_GAIN * image, _DIM_NOISE, rng)),
+}
+
+
+def groups(folder: Path) -> pd.DataFrame:
+    """For each of the publisher's groups: the share found, and the pose's move, with intervals."""
+    yunet()  # so that the cascade cannot stand in
+    people = pd.read_csv(folder / "london_faces_info.csv", dtype={"face_id": str})
+    people = people.rename(columns={"face_eth": "ethnicity", "face_gender": "gender"})
+    rng = np.random.default_rng(0)
+    photos = [row for path in sorted(folder.glob("*/*.jpg")) for row in _photo(path, rng)]
+    table, rows = pd.DataFrame(photos).merge(people, on="face_id"), []
+    for by in ("ethnicity", "gender", "view"):
+        for (group, condition), part in table.groupby([by, "condition"]):
+            if (count := part.face_id.nunique()) < _FEWEST_PEOPLE:
+                continue
+            row = {"by": by, "group": group, "people": count, "condition": condition}
+            for name in ("found", "moved"):
+                known = part.dropna(subset=name)
+                mean = bootstrap_mean(known[name].to_numpy(), known.face_id.to_numpy())
+                row |= {name: mean.value, f"{name}_low": mean.low, f"{name}_high": mean.high}
+            rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _photo(path: Path, rng: np.random.Generator) -> list[dict[str, Any]]:
+    """A row for each condition. The move is geodesic, through the full-size face's own box."""
+    image, view = read_image(path), path.parent.name.split("_")[-1]
+    names = {"face_id": path.stem.split("_")[0], "view": view.replace("3quarter", "three-quarter")}
+    full = _faces(headpose_lib.estimate(image, min_size=len(image) / 8))
+    if not len(full):
+        return [names | {"condition": name, "found": 0.0} for name in _CONDITIONS]
+    full, rows = full[box_sizes(full.boxes).argmax()], []
+    for condition, (size, spoil) in _CONDITIONS.items():
+        small = spoil(zoomed(image, size / box_sizes(full.boxes[0])), rng)
+        box = full.boxes * len(small) / len(image)
+        apart = box_centres(_faces(headpose_lib.estimate(small)).boxes) - box_centres(box)
+        found = np.any(np.linalg.norm(apart, axis=1) < _SAME_FACE * size)
+        row = names | {"condition": condition, "found": 100.0 * found}
+        if len(boxed := _faces(headpose_lib.estimate(small, box))):
+            row["moved"] = np.degrees((boxed.rotation * full.rotation.inv()).magnitude()[0])
+        rows.append(row)
+    return rows
+
+
+def _faces(poses: Poses) -> Poses:
+    return poses[poses.status == "ok"]
