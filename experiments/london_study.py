@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 import headpose_lib
-from headpose_lib.app.poses import Poses
 from headpose_lib.data import box_sizes, read_image
 from headpose_lib.data.cropping import box_centres
 from headpose_lib.data.degradation import add_noise
@@ -54,21 +53,17 @@ def _photo(path: Path, rng: np.random.Generator) -> list[dict[str, Any]]:
     """A row for each condition. The move is geodesic, through the full-size face's own box."""
     image, view = read_image(path), path.parent.name.split("_")[-1]
     names = {"face_id": path.stem.split("_")[0], "view": view.replace("3quarter", "three-quarter")}
-    full = _faces(headpose_lib.estimate(image, min_size=len(image) / 8))
+    full = headpose_lib.estimate(image, min_size=len(image) / 8).faces
     if not len(full):
         return [names | {"condition": name, "found": 0.0} for name in _CONDITIONS]
     full, rows = full[box_sizes(full.boxes).argmax()], []
     for condition, (size, spoil) in _CONDITIONS.items():
         small = spoil(zoomed(image, size / box_sizes(full.boxes[0])), rng)
         box = full.boxes * len(small) / len(image)
-        apart = box_centres(_faces(headpose_lib.estimate(small)).boxes) - box_centres(box)
+        apart = box_centres(headpose_lib.estimate(small).faces.boxes) - box_centres(box)
         found = np.any(np.linalg.norm(apart, axis=1) < _SAME_FACE * size)
         row = names | {"condition": condition, "found": 100.0 * found}
-        if len(boxed := _faces(headpose_lib.estimate(small, box))):
+        if len(boxed := headpose_lib.estimate(small, box).faces):
             row["moved"] = np.degrees((boxed.rotation * full.rotation.inv()).magnitude()[0])
         rows.append(row)
     return rows
-
-
-def _faces(poses: Poses) -> Poses:
-    return poses[poses.status == "ok"]

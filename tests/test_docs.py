@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from headpose_lib.app.cli import main
+from headpose_lib.app.videos import VideoWriter
 from headpose_lib.data import sample_photos
 
 ROOT = Path(__file__).parents[1]
@@ -31,12 +32,17 @@ def test_samples_run_as_written(page, tmp_path, monkeypatch, held_out):
     Path("photos").mkdir()
     for name in ("photo.jpg", "photos/another.jpg"):
         Image.fromarray(sample_photos().image(0)).save(name)
+    writer = VideoWriter(Path("clip.mp4"))
+    for seconds in (0, 0.04):
+        writer.write(sample_photos().image(0)[::4, ::4].copy(), seconds)
+    writer.close()
     for index, image in enumerate(held_out.images()):
         Image.fromarray(image).save(f"{index}.png")
     table = pd.DataFrame(held_out.boxes, columns=["x0", "y0", "x1", "y1"])
     table.assign(image=table.index.astype(str) + ".png", yaw=held_out.angles[:, 1]).to_csv(
         "faces.csv"
     )
+    pd.read_csv("faces.csv")[["image", "yaw"]].to_csv("theirs.csv")
     for code in re.findall(r"```python\n(.*?)```", text(page), re.DOTALL):
         exec(code, {})
     for command in re.findall(r"^headpose (.*)", text(page), re.MULTILINE):

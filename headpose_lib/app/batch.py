@@ -1,6 +1,5 @@
 """Many images and boxes, streamed through a method in constant memory."""
 
-import os
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,11 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
+from headpose_lib.app.answering import Cut, answer, cut, cut_detected
 from headpose_lib.app.drawing import is_drawing, save_drawing
-from headpose_lib.app.poses import Cut, Poses, answer, cut, cut_detected
-from headpose_lib.data.images import is_image_file, read_image
+from headpose_lib.app.estimating import Fov, camera_of
+from headpose_lib.app.folders import images_below
+from headpose_lib.app.poses import COLUMNS, POSITION, Poses
+from headpose_lib.data.boxes import to_corners
+from headpose_lib.data.images import read_image
 from headpose_lib.data.table import BOX, Table
 from headpose_lib.errors import HeadposeError
+from headpose_lib.geometry.camera import Camera
 from headpose_lib.methods.base import BATCH, Method
 
 _LONGEST_WAIT = 1.0  # seconds that a row may wait for its batch to fill
@@ -28,23 +32,47 @@ class Job:
     box: np.ndarray | None = None
     whole: bool = False
     error: HeadposeError | None = None  # what was wrong with the request itself
+    carried: tuple[str, ...] = ()  # the cells of its row that go through to the results
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """What `estimate` takes besides images and boxes."""
+
+    fov: Fov = None
+    min_size: float | None = None
+    box_format: str = "xyxy"
+    draw: Path | None = None  # a folder
+
+
+_Seen = tuple[np.ndarray, Camera | None]  # an image, and what took it
 
 
 Batch = tuple[list[Job], Poses]  # some rows, and the job that each came from
 
 
+def carried_columns(table: Table) -> dict[int, str]:
+    """The places and names, among a table's other columns, of those that go through.
+
+    In our own results, those that we wrote are worked out afresh.
+    """
+    stale = (*COLUMNS, *POSITION) if {"yaw_pm90", "status"} <= set(table.columns) else ()
+    return {i: name for i, name in enumerate(table.other_names) if name and name not in stale}
+
+
 def jobs_in_table(table: Table) -> Iterator[Job]:
     """A job for each row."""
+    places = carried_columns(table)
     for row in table:
-        name, path = row.cells["image"], None
+        name, path, carried = row.cells["image"], None, tuple(row.others[i] for i in places)
         try:
             path = row.path("image")
             box = row.numbers(BOX)
             # Our own output has no box for a photo in which nothing was found. Look again.
             again = np.isnan(box).all() and row.cells.get("status") == "no-face"
-            yield Job(name, path, box=None if again else box)
+            yield Job(name, path, box=None if again else box, carried=carried)
         except HeadposeError as error:
-            yield Job(name, path, error=error)
+            yield Job(name, path, error=error, carried=carried)
 
 
 def jobs_in_paths(
@@ -56,7 +84,7 @@ def jobs_in_paths(
             yield Job(str(path), path, box=box, whole=whole)
             continue
         problems: list[OSError] = []
-        files = [file for file in _images_in(path, problems) if not is_drawing(file, drawings)]
+        files = [file for file in images_below(path, problems) if not is_drawing(file, drawings)]
         yield from (Job(str(file), file, box=box, whole=whole) for file in files)
         causes = [f"The folder {p.filename} cannot be read: {p.strerror}." for p in problems]
         if not files and not causes:
@@ -65,25 +93,23 @@ def jobs_in_paths(
             yield Job(str(path), path=None, error=HeadposeError(cause))
 
 
-def run(
-    method: Method, jobs: Iterable[Job], draw: Path | None = None, min_size: float | None = None
-) -> Iterator[Batch]:
+def run(method: Method, jobs: Iterable[Job], options: Options) -> Iterator[Batch]:
     """The poses in input order, a batch at a time.
 
     Consecutive jobs on one image decode it once. With ``draw``, each image is a batch.
     """
-    waiting = _Waiting(method)
+    waiting, draw = _Waiting(method, in_camera_frame=options.fov is not None), options.draw
     for path, group in groupby(jobs, lambda job: job.path):
-        image = _image_or_error(path)
+        seen = _seen_or_error(path, options.fov)
         for job in group:
-            waiting.add(job, _cuts(method, job, image, min_size))
+            waiting.add(job, _cuts(method, job, seen, options))
             if not draw and waiting.is_due():
                 yield waiting.take()
         if draw:
             done, poses = waiting.take()
             yield done, poses
-            if path and isinstance(image, np.ndarray):
-                save_drawing(image, poses, draw, path)
+            if path and not isinstance(seen, HeadposeError):
+                save_drawing(seen[0], poses, draw, path)
     if waiting.cuts:
         yield waiting.take()
 
@@ -91,8 +117,8 @@ def run(
 class _Waiting:
     """Rows that wait for their answers, which come cheaper in a batch."""
 
-    def __init__(self, method: Method) -> None:
-        self.method = method
+    def __init__(self, method: Method, in_camera_frame: bool) -> None:
+        self.method, self.in_camera_frame = method, in_camera_frame
         self.jobs: list[Job] = []
         self.cuts: list[Cut] = []
         self.since = time.monotonic()
@@ -105,49 +131,31 @@ class _Waiting:
         return len(self.cuts) >= BATCH or time.monotonic() - self.since > _LONGEST_WAIT
 
     def take(self) -> Batch:
-        batch = self.jobs, answer(self.method, self.cuts)
+        batch = self.jobs, answer(self.method, self.cuts, self.in_camera_frame)
         self.jobs, self.cuts, self.since = [], [], time.monotonic()
         return batch
 
 
-def _image_or_error(path: Path | None) -> np.ndarray | HeadposeError:
+def _seen_or_error(path: Path | None, fov: Fov) -> _Seen | HeadposeError:
+    if path is None:
+        return HeadposeError("No image is named.")
     try:
-        return read_image(path) if path else HeadposeError("No image is named.")
+        return (image := read_image(path)), camera_of(path, image, fov)
     except HeadposeError as error:
         return error
 
 
-def _cuts(
-    method: Method, job: Job, image: np.ndarray | HeadposeError, min_size: float | None
-) -> list[Cut]:
+def _cuts(method: Method, job: Job, seen: _Seen | HeadposeError, options: Options) -> list[Cut]:
     if job.error:
         return [Cut.failed(job.error)]
-    if isinstance(image, HeadposeError):
-        return [Cut.failed(image, job.box)]
+    if isinstance(seen, HeadposeError):
+        return [Cut.failed(seen, job.box if options.box_format == "xyxy" else None)]
+    image, camera = seen
     if job.whole:
-        height, width = image.shape[:2]
-        return [cut(method, image, np.array([0, 0, width, height], float))]
+        return [cut(method, image, np.array([0, 0, *image.shape[1::-1]], float), camera)]
     if job.box is None:
-        return cut_detected(method, image, min_size)
-    return [cut(method, image, job.box)]
-
-
-def _images_in(top: Path, problems: list[OSError]) -> Iterator[Path]:
-    """A folder's own images, and then those of each folder in it."""
-    seen = set()
-    for folder, inner, files in os.walk(top, onerror=problems.append, followlinks=True):
-        if (real := Path(folder).resolve()) in seen:  # a link can lead in a circle
-            inner.clear()
-            continue
-        seen.add(real)
-        inner[:] = _visible_in_order(inner)  # os.walk goes on with what is left in this list
-        paths = (Path(folder, name) for name in _visible_in_order(files))
-        yield from filter(is_image_file, paths)
-
-
-def _visible_in_order(names: list[str]) -> list[str]:
-    """2.png comes before 10.png. Hidden files are left out: macOS writes ._a.jpg beside a.jpg."""
-    from natsort import natsorted, ns
-
-    visible = [name for name in names if not name.startswith(".")]
-    return natsorted(visible, alg=ns.PATH | ns.IGNORECASE | ns.PRESORT)
+        return cut_detected(method, image, options.min_size, camera)
+    try:
+        return [cut(method, image, to_corners(job.box, options.box_format, image.shape), camera)]
+    except HeadposeError as error:
+        return [Cut.failed(error)]

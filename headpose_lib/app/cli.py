@@ -5,12 +5,15 @@ import warnings
 import click
 
 from headpose_lib.app.estimate_cli import estimate
-from headpose_lib.app.learning_cli import evaluate, train
+from headpose_lib.app.evaluate_cli import evaluate
+from headpose_lib.app.learning_cli import train
+from headpose_lib.app.track_cli import track
 from headpose_lib.threads import limit_threads
 
 
 @click.group(
-    commands=[estimate, evaluate, train], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[estimate, track, evaluate, train],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="headpose-lib")
 def main() -> None:

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,6 +14,29 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 METHODS = "net (the default), rbm-kl, rbm-gradient, rbm-maxout, rbm-direct, sdm, tcdcn or patch."
 method_option = click.option("--method", metavar="NAME", help=METHODS)
 model_option = click.option("--model", type=FILE, help="A model file to use, not the shipped one.")
+
+
+min_size_option = click.option(
+    "--min-size", type=float, metavar="PX", help="Find only faces this large, which is quicker."
+)
+
+
+def _none_for_dash(
+    context: click.Context, option: click.Parameter, path: Path | None
+) -> Path | None:
+    return None if path == Path("-") else path
+
+
+def output_options(command: Callable[..., None]) -> Callable[..., None]:
+    """``--output`` and ``--force``."""
+    output = click.option(
+        "--output",
+        type=FILE,
+        callback=_none_for_dash,
+        help="Write the CSV here, not to standard output.",
+    )
+    force = click.option("--force", is_flag=True, help="Replace any file that is not an input.")
+    return output(force(command))
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Where the rows of `estimate` go, and what they may replace."""
+"""Where the rows of `estimate` and `track` go, and what they may replace."""
 
 import os
 import sys
@@ -7,92 +7,102 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from headpose_lib.app.batch import Batch
-from headpose_lib.app.poses import Poses
-from headpose_lib.app.report import HEADER, encode_rows, looks_like_report
+import numpy as np
+from tqdm import tqdm
+
+from headpose_lib.app.report import Rows, looks_like_report
 from headpose_lib.caching import fingerprint
 from headpose_lib.data.folder import data_folder
 from headpose_lib.errors import HeadposeError
 from headpose_lib.writing import append_whole, replacing
 
 
-def check_output(path: Path, inputs: Iterable[Path | None], force: bool) -> None:
+def check_output(
+    path: Path | None, inputs: Iterable[Path | None], force: bool, option: str = "--output"
+) -> None:
     """Refuse to replace an input, or without ``force`` anything but our own untouched results."""
-    if not path.is_file():
+    if path is None or not path.is_file():
         return
     if any(other and os.path.exists(other) and path.samefile(other) for other in inputs):  # noqa: PTH110
-        raise HeadposeError(f"--output {path} is also an input. Choose another name.")
+        raise HeadposeError(f"{option} {path} is also an input. Choose another name.")
     if not force and _has_content(path) and not _is_ours(path):
         raise HeadposeError(
-            f"--output {path} exists, and is not a table of results as this command left it. "
+            f"{option} {path} exists, and is not results as this command left them. "
             "Choose another name, or replace it with --force."
         )
 
 
-def print_rows(batches: Iterator[Batch]) -> bool:
-    """Write rows to standard output as they are made. Was any an error?"""
-    unbuffered = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
-    append_whole(unbuffered, HEADER, "standard output")
-    return _append(batches, unbuffered, "standard output", folder=None)
+def progress(items: Iterable, total: int | None, output: Path | None) -> tqdm:
+    """The items, counted on a terminal, unless rows go there too and the two would be garbled."""
+    shown = sys.stderr.isatty() and bool(output or not sys.stdout.isatty())
+    return tqdm(items, total=total, disable=not shown, leave=False)
 
 
-def write_rows(batches: Iterator[Batch], path: Path, force: bool) -> bool:
-    """Write rows to a file as they are made. Was any an error?
+def send_rows(header: bytes, batches: Iterator[Rows], path: Path | None, force: bool) -> bool:
+    """Write rows as they are made, to a file or else to standard output. Was any an error?
 
     Earlier results stay until the first rows that are worth having are safely on the disk.
     """
-    folder = path.parent.resolve()
+    if path is None:
+        unbuffered = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
+        return _append(header, batches, unbuffered, "standard output")
+    failed = False
     if _has_content(path):
         first = _until_an_answer(batches)
         if not force:
             _check_worth_having(first, path)
-        rows = b"".join(encode_rows(jobs, poses, folder) for jobs, poses in first)
         with replacing(path) as partial:
-            partial.write_bytes(HEADER + rows)
-        header, failed = b"", any(_has_errors(poses) for _, poses in first)
-    else:  # in place, since it may be a pipe or a device
-        path.parent.mkdir(parents=True, exist_ok=True)
-        header, failed = HEADER, False
-    with _with_receipt(path), path.open("ab", buffering=0) as file:
-        append_whole(file, header, path)
-        return _append(batches, file, path, folder) or failed
+            partial.write_bytes(header + b"".join(rows.lines for rows in first))
+        header, failed = b"", any(_errors(rows).any() for rows in first)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with with_receipt(path), path.open("ab", buffering=0) as file:  # it may be a pipe or a device
+        return _append(header, batches, file, path) or failed
 
 
-def _check_worth_having(batches: list[Batch], path: Path) -> None:
-    if all(_only_errors(poses) for _, poses in batches):
-        cause = batches[0][1].messages[0] if batches else "The table has no rows."
+@contextmanager
+def replacing_even_if_stopped(path: Path) -> Iterator[Path]:
+    """`replacing`, except that Ctrl-C keeps what has been written. The file gets a receipt."""
+    stopped = False
+    with replacing(path) as partial:
+        try:
+            yield partial
+        except KeyboardInterrupt:
+            stopped = True
+    _write_receipt(path)
+    if stopped:
+        raise KeyboardInterrupt
+
+
+def _check_worth_having(batches: list[Rows], path: Path) -> None:
+    if all(_errors(rows).all() for rows in batches):
+        cause = batches[0].poses.messages[0] if batches else "The table has no rows."
         raise HeadposeError(
             f"{cause}\nNo image could be used, so {path} was left as it was. "
             "To replace it all the same, add --force."
         )
 
 
-def _append(
-    batches: Iterator[Batch], file: IO[bytes], name: str | Path, folder: Path | None
-) -> bool:
+def _append(header: bytes, batches: Iterator[Rows], file: IO[bytes], name: str | Path) -> bool:
+    append_whole(file, header, name)
     failed = False
-    for jobs, poses in batches:
-        append_whole(file, encode_rows(jobs, poses, folder), name)
-        failed |= _has_errors(poses)
+    for rows in batches:
+        append_whole(file, rows.lines, name)
+        failed |= bool(_errors(rows).any())
     return failed
 
 
-def _until_an_answer(batches: Iterator[Batch]) -> list[Batch]:
+def _until_an_answer(batches: Iterator[Rows]) -> list[Rows]:
     """The batches up to the first that has a row other than an error."""
     taken = []
-    for jobs, poses in batches:
-        taken.append((jobs, poses))
-        if not _only_errors(poses):
+    for rows in batches:
+        taken.append(rows)
+        if not _errors(rows).all():
             break
     return taken
 
 
-def _has_errors(poses: Poses) -> bool:
-    return bool((poses.status == "error").any())
-
-
-def _only_errors(poses: Poses) -> bool:
-    return bool((poses.status == "error").all())
+def _errors(rows: Rows) -> np.ndarray:
+    return rows.poses.status == "error"
 
 
 def _has_content(path: Path) -> bool:
@@ -117,13 +127,17 @@ def _receipt(path: Path) -> Path:
 
 
 @contextmanager
-def _with_receipt(path: Path) -> Iterator[None]:
+def with_receipt(path: Path) -> Iterator[None]:
     """Void the receipt while the file grows. The data folder may be read-only, as a class's is."""
     with suppress(OSError):
         _receipt(path).unlink()
     try:
         yield
     finally:
-        if path.is_file():
-            with suppress(OSError), replacing(_receipt(path)) as partial:
-                partial.write_text(fingerprint(path))
+        _write_receipt(path)
+
+
+def _write_receipt(path: Path) -> None:
+    if path.is_file():
+        with suppress(OSError), replacing(_receipt(path)) as partial:
+            partial.write_text(fingerprint(path))

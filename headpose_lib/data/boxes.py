@@ -1,13 +1,51 @@
-"""What makes a user's box usable."""
+"""A user's boxes: their formats, and what makes one usable."""
 
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from headpose_lib.errors import HeadposeError
 
+FORMATS = ("xyxy", "xywh", "cxcywh", "yolo")  # the last is cxcywh in shares of the image
+_MOST_SHARE = 1.5
 _SMALLEST = 2  # pixels
 _FARTHEST = 1e6
+
+
+def check_format(box_format: str) -> None:
+    """Raise an error unless this is one of `FORMATS`."""
+    if box_format not in FORMATS:
+        raise HeadposeError(
+            f"There is no box format {box_format!r}. There are: {', '.join(FORMATS)}."
+        )
+
+
+def as_boxes(boxes: ArrayLike) -> np.ndarray:
+    """One box or several as (N, 4). A fifth number, a detector's score, is dropped."""
+    problem = "boxes must be four numbers such as x0, y0, x1, y1, or a list of such boxes"
+    try:
+        array = np.asarray(boxes, float)
+    except (TypeError, ValueError) as error:
+        raise HeadposeError(f"{problem}: {error}") from error
+    if not array.size:
+        return np.empty((0, 4))
+    if array.ndim not in (1, 2) or array.shape[-1] not in (4, 5):
+        raise HeadposeError(f"{problem}, not an array of shape {array.shape}.")
+    return np.atleast_2d(array)[:, :4]
+
+
+def to_corners(boxes: np.ndarray, box_format: str, image_shape: tuple[int, ...]) -> np.ndarray:
+    """(..., 4) boxes in one of `FORMATS`, as x0, y0, x1, y1 in pixels."""
+    if box_format == "xyxy":
+        return boxes
+    if box_format == "yolo":
+        if (np.abs(boxes) > _MOST_SHARE).any():
+            raise HeadposeError("A yolo box is in shares of the image. For pixels, use cxcywh.")
+        boxes = boxes * np.tile(image_shape[1::-1], 2)
+    first, size = boxes[..., :2], boxes[..., 2:]
+    corner = first if box_format == "xywh" else first - size / 2
+    return np.concatenate([corner, corner + size], axis=-1)
 
 
 def check_box(box: np.ndarray, image_shape: tuple[int, ...]) -> None:

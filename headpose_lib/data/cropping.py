@@ -25,16 +25,27 @@ class CropSettings:
         return (points / self.margin + 0.5) * self.size
 
 
-def crop(image: np.ndarray, box: ArrayLike, settings: CropSettings, turn: float = 0) -> np.ndarray:
+def crop(
+    image: np.ndarray,
+    box: ArrayLike,
+    settings: CropSettings,
+    turn: float = 0,
+    stretch: np.ndarray | None = None,
+) -> np.ndarray:
     """The bytes of the square around a box, turned clockwise by ``turn`` degrees.
 
-    Where the square reaches past the image, the edge pixels go on.
+    Where the square reaches past the image, the edge pixels go on. ``stretch`` is a 2 × 2 matrix by
+    which the image is drawn out around the box, and which the crop undoes.
     """
     x0, y0, x1, y1 = np.asarray(box, float).tolist()
     centre_x, centre_y = (x0 + x1) / 2, (y0 + y1) / 2
     step = max(x1 - x0, y1 - y0) * settings.margin / settings.size  # image pixels per crop pixel
     cos, sin = step * math.cos(math.radians(turn)), step * math.sin(math.radians(turn))
-    reach = (abs(cos) + abs(sin)) * settings.size / 2 + step + 1
+    # How far x and y in the image move for one pixel across the crop, and for one down.
+    linear = [[cos, sin], [-sin, cos]]
+    (x_across, x_down), (y_across, y_down) = linear if stretch is None else stretch @ linear
+    widest = max(abs(x_across) + abs(x_down), abs(y_across) + abs(y_down))
+    reach = widest * settings.size / 2 + step + 1
     left, right = _span(centre_x, reach, image.shape[1])
     top, bottom = _span(centre_y, reach, image.shape[0])
     region = image[top:bottom, left:right]
@@ -45,12 +56,12 @@ def crop(image: np.ndarray, box: ArrayLike, settings: CropSettings, turn: float 
         region = cv2.resize(region, smaller, interpolation=cv2.INTER_AREA)
     scale_x, scale_y = region.shape[1] / (right - left), region.shape[0] / (bottom - top)
     half = (settings.size - 1) / 2
-    first_x = centre_x - left - half * (cos + sin)  # where the crop's first pixel has its centre
-    first_y = centre_y - top - half * (cos - sin)
+    first_x = centre_x - left - half * (x_across + x_down)  # the centre of the crop's first pixel
+    first_y = centre_y - top - half * (y_across + y_down)
     # OpenCV wants the map from crop to region, with whole numbers at the pixels' centres.
     matrix = [
-        [scale_x * cos, scale_x * sin, scale_x * first_x - 0.5],
-        [-scale_y * sin, scale_y * cos, scale_y * first_y - 0.5],
+        [scale_x * x_across, scale_x * x_down, scale_x * first_x - 0.5],
+        [scale_y * y_across, scale_y * y_down, scale_y * first_y - 0.5],
     ]
     return cv2.warpAffine(
         region,

@@ -19,6 +19,10 @@ from headpose_lib.threads import once
 MAX_PIXELS = 150_000_000
 _HEIC_SUFFIXES = (".heic", ".heif")
 _TIFF_SUFFIXES = (".tif", ".tiff")
+_VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".wmv", ".flv", ".3gp"),
+    *(".mpg", ".mpeg", ".mts", ".m2ts", ".ts", ".ogv"),
+)
 _USUAL_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".avif", ".gif", ".bmp"),
     *(".jp2", ".pbm", ".pgm", ".ppm", ".pnm", ".tga"),
@@ -89,7 +93,7 @@ def _register_heic() -> bool:
 
 
 def _from_pillow(image: Image.Image) -> np.ndarray:
-    _check_size(image.width, image.height)
+    check_size(image.width, image.height)
     if getattr(image, "tile", None) and not getattr(image, "fp", None):
         raise HeadposeError("Its file was closed before it was loaded.")
     image = tiff.decode(image) if isinstance(image, TiffImageFile) else _upright(image)
@@ -135,13 +139,14 @@ def _from_array(pixels: np.ndarray) -> np.ndarray:
             "An image array must be (height, width), or (height, width, 3 or 4) for RGB or RGBA, "
             f"not {pixels.shape}."
         )
-    _check_size(width=pixels.shape[1], height=pixels.shape[0])
+    check_size(width=pixels.shape[1], height=pixels.shape[0])
     if pixels.dtype != np.uint8:
         pixels = levels.as_bytes(pixels)
     return pixels if pixels.shape[2:] == (3,) else _from_pillow(Image.fromarray(pixels))
 
 
-def _check_size(width: int, height: int) -> None:
+def check_size(width: int, height: int) -> None:
+    """Refuse a picture that is over the limit, before it is decoded."""
     if width * height > MAX_PIXELS:
         raise HeadposeError(f"The image is {width} × {height} pixels, {_over_the_limit()}")
 
@@ -178,6 +183,8 @@ def _unidentified(path: Path | None) -> str:
         return "empty."
     if suffix in _HEIC_SUFFIXES and not _register_heic():
         return "a HEIC image. To read those: pip install pillow-heif"
+    if suffix in _VIDEO_SUFFIXES:
+        return "a video. Use `headpose track`, or `headpose_lib.track`."
     if suffix in _TIFF_SUFFIXES:
         return "damaged, or a TIFF whose samples Pillow cannot read, such as floating-point RGB."
     return "not an image in a format that we can read."

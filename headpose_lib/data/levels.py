@@ -47,5 +47,5 @@ def with_low_bytes(top_bytes: np.ndarray, file: Path | IO[bytes]) -> np.ndarray:
     deep = cv2.imdecode(content, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
     if deep is None or deep.dtype != np.uint16 or deep.shape != top_bytes.shape:
         return top_bytes
-    agrees = cv2.absdiff((deep >> 8).astype(np.uint8), top_bytes).max() <= 1
+    agrees = cv2.absdiff(np.right_shift(deep, 8).astype(np.uint8), top_bytes).max() <= 1
     return as_bytes(deep) if agrees else top_bytes

@@ -5,9 +5,9 @@ import io
 import os
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import charset_normalizer
@@ -18,6 +18,16 @@ from headpose_lib.geometry import ANGLES
 
 BOX = ("x0", "y0", "x1", "y1")
 COLUMNS = ("image", *BOX, *ANGLES, "subject", "landmarks", "split", "status")
+_SIZES = (("w", "h"), ("width", "height"))
+_CORNERS = (("x", "y"), ("x0", "y0"), ("left", "top"))
+_CENTRES = (("cx", "cy"), ("x", "y"), ("x_center", "y_center"))
+# For each box format, the names that its four columns may have.
+BOX_NAMES: dict[str, list[tuple[str, ...]]] = {
+    "xyxy": [BOX],
+    "xywh": [*(corner + size for corner in _CORNERS for size in _SIZES), BOX],
+    "cxcywh": [*(centre + size for centre in _CENTRES for size in _SIZES), BOX],
+}
+BOX_NAMES["yolo"] = BOX_NAMES["cxcywh"]
 MAX_BYTES = 100 * 10**6
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman"]  # the last fits any bytes
 _DELIMITERS = ",;\t|"
@@ -34,7 +44,8 @@ class Row:
 
     table: "Table"
     line: int
-    cells: dict[str, str]
+    cells: dict[str, str]  # of `COLUMNS`. The box's four are under `BOX`, whatever their names.
+    others: tuple[str, ...]  # of the table's `other_names`
     fault: str  # why the row's cells cannot be trusted, if so
 
     def error(self, cause: str) -> HeadposeError:
@@ -83,12 +94,20 @@ class Row:
 
 
 class Table:
-    """The rows of a ``faces.csv``. Its header is the first row that has our column names."""
+    """The rows of a ``faces.csv``. Its header is the first row that has our column names.
 
-    def __init__(self, path: str | Path) -> None:
+    ``box_names`` lists what the box's columns may be called. An empty entry lets it have none.
+    """
+
+    def __init__(self, path: str | Path, box_names: Sequence[tuple[str, ...]] = (BOX,)) -> None:
         self.path = Path(path)
         self._text = read_text(self.path)
-        self.delimiter, self._header_line, self.columns = self._find_header()
+        self.delimiter, self._header_line, header, box = self._find_header(box_names)
+        self.columns, self.has_boxes = _names(header), bool(box)
+        self._ours = {name: self.columns.index(name) for name in COLUMNS if name in self.columns}
+        self._ours |= {ours: self.columns.index(name) for ours, name in zip(BOX, box, strict=False)}
+        self._others = [i for i, name in enumerate(self.columns) if name not in ("image", *box)]
+        self.other_names = [header[index] for index in self._others]
         # What a lone "1,234" means follows from the table's other numbers.
         marks, self._count = set(), 0
         for row in self:
@@ -101,13 +120,13 @@ class Table:
         return self._count
 
     def __iter__(self) -> Iterator[Row]:
-        ours = {name: self.columns.index(name) for name in COLUMNS if name in self.columns}
         for line, cells in self._records(self.delimiter, strict=True):
             if line > self._header_line and any(cells) and _names(cells) != self.columns:
                 cells += [""] * (len(self.columns) - len(cells))
                 extra = any(cells[len(self.columns) :])
                 fault = "it has more cells than the header. Is a comma unquoted?" if extra else ""
-                yield Row(self, line, {name: cells[index] for name, index in ours.items()}, fault)
+                ours = {name: cells[index] for name, index in self._ours.items()}
+                yield Row(self, line, ours, tuple(cells[index] for index in self._others), fault)
 
     def _records(self, delimiter: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
         lines, line = io.StringIO(self._text, newline=""), 1
@@ -124,23 +143,29 @@ class Table:
             if strict:
                 raise HeadposeError(f"Line {line} of {self.path}: {error}.") from error
 
-    def _find_header(self) -> tuple[str, int, list[str]]:
-        """The delimiter, line and names of the first row that lacks the fewest of our columns."""
-        needed = ("image", *BOX)
-        delimiter, line, names, missing = ",", 1, [], list(needed)
-        for mark in _DELIMITERS:
+    def _find_header(
+        self, box_names: Sequence[tuple[str, ...]]
+    ) -> tuple[str, int, list[str], tuple[str, ...]]:
+        """The delimiter, line, cells and box names of the first row that lacks fewest columns."""
+        best: tuple[str, int, list[str], tuple[str, ...]] = ",", 1, [], box_names[0]
+        missing = needed = ["image", *box_names[0]]
+        for box, mark in product(box_names, _DELIMITERS):
             for number, cells in islice(self._records(mark, strict=False), _HEADER_WITHIN):
-                lacks = [name for name in needed if name not in _names(cells)]
+                lacks = [name for name in ("image", *box) if name not in _names(cells)]
                 if len(lacks) < len(missing):
-                    delimiter, line, names, missing = mark, number, _names(cells), lacks
+                    best, missing = (mark, number, cells, box), lacks
+        _, line, header, box = best
         if missing:
+            has_sizes = any(set(size) <= set(_names(header)) for size in _SIZES)
             raise HeadposeError(
-                f"{self.path} needs a header with the columns image, x0, y0, x1 and y1. "
-                f"The closest is line {line}, which lacks {', '.join(missing)}."
+                f"{self.path} needs a header with the columns {', '.join(needed[:-1])} and "
+                f"{needed[-1]}. The closest is line {line}, which lacks {', '.join(missing)}."
+                + " For boxes with a width and height, estimate has --box-format."
+                * has_sizes
             )
-        if twice := [name for name in COLUMNS if names.count(name) > 1]:
+        if twice := [name for name in (*COLUMNS, *box) if _names(header).count(name) > 1]:
             raise HeadposeError(f"Line {line} of {self.path} has the column {twice[0]} twice.")
-        return delimiter, line, names
+        return best
 
 
 def read_text(path: Path) -> str:

@@ -1,11 +1,13 @@
 """Score one method on one set of faces."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from headpose_lib.data import Faces, degrade
 from headpose_lib.errors import HeadposeError
@@ -16,6 +18,9 @@ from headpose_lib.methods.base import Method, Prediction
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+
+Estimator = Callable[[np.ndarray, np.ndarray], ArrayLike | None]  # from an image and a box
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,7 +101,9 @@ class Score:
                 f"{self.left_out} faces lack labels or are out of range, and are left out."
             )
         if self.prediction.is_face is not None and (missed := (~self.prediction.is_face).sum()):
-            notes.append(f"{missed} faces would get no-face. They are scored on the best guess.")
+            notes.append(
+                f"{missed} faces got no pose. They count as its best guess, or as frontal."
+            )
         if 1 < (groups := len(set(self.faces.groups))) < 10:
             notes.append(f"With {groups} people or photos, the 95% intervals are only rough.")
         return notes
@@ -112,26 +119,51 @@ class Score:
         return bootstrap_mean(values[known], self.faces.groups[known])
 
 
-def score(method: Method, faces: Faces, size: float | None = None) -> Score:
-    """Run a method on labelled faces, shrunk to ``size`` pixels if that is given."""
-    usable = faces[scorable(method.name, faces)]
+def score(method: Method | Estimator, faces: Faces, size: float | None = None) -> Score:
+    """Run a method on labelled faces, shrunk to ``size`` pixels if that is given.
+
+    The method may be any function of an RGB image and a box that returns pitch, yaw and roll, with
+    NaN for an angle that it never gives. Where it returns None, it is scored as saying frontal.
+    """
+    name = method.name if isinstance(method, Method) else getattr(method, "__name__", "function")
+    usable = faces[scorable(method.name if isinstance(method, Method) else "", faces)]
     if not len(usable):
-        wanted = "yaw within ±90°" if method.name == "patch" else "pitch, yaw, roll or landmarks"
+        wanted = "yaw within ±90°" if name == "patch" else "pitch, yaw, roll or landmarks"
         raise HeadposeError(f"No face in {faces.name} has {wanted} to score against.")
-    prediction = _predict(method, usable, size)
+    result = scored(name, usable, _predict(method, usable, size))
+    return replace(result, left_out=len(faces) - len(result.faces))
+
+
+def from_answers(angles: np.ndarray) -> Prediction:
+    """Another estimator's (N, 3) angles. A face with none counts as frontal, so skipping costs."""
+    answered, given = np.isfinite(angles).any(axis=1), np.isfinite(angles).any(axis=0)
+    return Prediction(np.where(given, np.nan_to_num(angles), np.nan), is_face=answered)
+
+
+def paired_lead(first: Score, second: Score) -> Mean:
+    """How much lower the first's error is, face by face, on the angles and faces that both have."""
+    _, in_first, in_second = np.intersect1d(first.faces.ids, second.faces.ids, return_indices=True)
+    leads = np.ma.masked_invalid(second.errors[in_second] - first.errors[in_first]).mean(axis=1)
+    if not leads.count():
+        raise HeadposeError(f"{first.method} and {second.method} have no angle in common.")
+    return bootstrap_mean(leads.compressed(), first.faces.groups[in_first][~leads.mask])
+
+
+def scored(name: str, usable: Faces, prediction: Prediction) -> Score:
+    """Answers for some faces, beside their labels."""
     answered = np.isfinite(prediction.angles)
     labelled = np.isfinite(usable.angles)
     shared = (answered & labelled).any(axis=1)
     if not shared.any():
         raise HeadposeError(
-            f"This {method.name} model estimates {_names(answered)}, and {faces.name} has labels "
+            f"This {name} model estimates {_names(answered)}, and {usable.name} has labels "
             f"for {_names(labelled)}. They have no angle in common to score."
         )
     return Score(
-        method=method.name,
+        method=name,
         faces=usable[shared],
         prediction=_rows(prediction, shared),
-        left_out=len(faces) - int(shared.sum()),
+        left_out=len(usable) - int(shared.sum()),
     )
 
 
@@ -142,18 +174,28 @@ def scorable(method: str, faces: Faces) -> np.ndarray:
     return np.isfinite(faces.angles).any(axis=1)
 
 
-def _predict(method: Method, faces: Faces, size: float | None) -> Prediction:
+def _predict(method: Method | Estimator, faces: Faces, size: float | None) -> Prediction:
     """One face at a time, since a shrunken photo with a small face in it is still large."""
     order = []
 
-    def cutouts() -> Iterator[object]:
+    def pictures() -> Iterator[tuple[np.ndarray, np.ndarray]]:
         for index, face in faces.singly():
             order.append(index)
             small = degrade(face, size)
-            yield method.cut_out(small.image(0), small.boxes[0])
+            yield small.image(0), small.boxes[0]
 
-    prediction = method.predict_stream(cutouts())
+    if isinstance(method, Method):
+        prediction = method.predict_stream(method.cut_out(*pair) for pair in pictures())
+    else:  # it gets copies, since it may draw on them
+        answers = [_as_angles(method(image.copy(), box.copy())) for image, box in pictures()]
+        prediction = from_answers(np.array(answers))
     return _rows(prediction, np.argsort(order))
+
+
+def _as_angles(answer: ArrayLike | None) -> np.ndarray:
+    with suppress(TypeError, ValueError):
+        return np.full(3, np.nan) if answer is None else np.asarray(answer, float).reshape(3)
+    raise HeadposeError(f"The function must return pitch, yaw and roll, or None, not {answer!r}.")
 
 
 def _rows(prediction: Prediction, rows: np.ndarray) -> Prediction:

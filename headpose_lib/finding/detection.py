@@ -12,7 +12,7 @@ from headpose_lib.data.fetch.sources import SOURCES
 from headpose_lib.data.folder import MissingDataError, data_folder
 from headpose_lib.errors import HeadposeError
 from headpose_lib.finding.cascade import cascade_boxes
-from headpose_lib.finding.overlaps import distinct
+from headpose_lib.finding.overlaps import distinct, same_as_any
 from headpose_lib.finding.yunet import YuNet
 from headpose_lib.geometry import bounding_boxes
 from headpose_lib.methods.net import Net
@@ -35,14 +35,19 @@ class Found:
 
 
 def find_faces(
-    image: np.ndarray, detector: Detector | None = None, min_size: float | None = None
+    image: np.ndarray,
+    detector: Detector | None = None,
+    min_size: float | None = None,
+    apart_from: np.ndarray | None = None,
 ) -> Found:
-    """Every face, or every one of at least ``min_size`` pixels.
+    """Every face of at least ``min_size`` pixels, apart from those whose boxes are given.
 
     Detectors have their own idea of a box, so `net` redraws each one around the landmarks that it
     finds there, and drops those in which it is not sure of a face.
     """
     boxes, net = (detector or default_detector())(image, min_size), _shipped_net()
+    if apart_from is not None:
+        boxes = boxes[~same_as_any(boxes, apart_from)]
     seen = net.predict_stream(net.cut_out(image, box) for box in boxes)
     if seen.landmarks is None or seen.scores is None:
         return Found(boxes=np.empty((0, 4)), scores=np.empty(0))

@@ -27,3 +27,9 @@ def distinct(boxes: np.ndarray, scores: np.ndarray, size_ratio: float = np.inf) 
         if not kept[near].any():
             kept[row] = covered[near] = True
     return order[kept[order]]
+
+
+def same_as_any(boxes: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Which boxes are of a face that has one of the ``known`` boxes, (N,)."""
+    apart = np.abs(box_centres(boxes)[:, None] - box_centres(known)).max(axis=2)
+    return (apart < _APART * np.maximum(box_sizes(boxes)[:, None], box_sizes(known))).any(axis=1)

@@ -47,6 +47,15 @@ def angles_of_matrices(matrices: np.ndarray) -> np.ndarray:
     return np.where(past_profile[..., None], second, first)
 
 
+def nose_angles(matrices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the nose of (..., 3, 3) rotations points: degrees to the image's left, and upwards.
+
+    These azimuths and elevations have the signs of yaw and pitch, and no roll changes them.
+    """
+    left, up, ahead = np.moveaxis(matrices[..., 2], -1, 0)
+    return np.degrees(np.arctan2(left, ahead)), np.degrees(np.arctan2(up, np.hypot(left, ahead)))
+
+
 def wrap(degrees: ArrayLike) -> np.ndarray:
     """The same angles, between −180° and 180°."""
     return (np.asarray(degrees) + 180) % 360 - 180

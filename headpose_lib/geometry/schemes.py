@@ -99,3 +99,4 @@ SCHEMES = {
         (8, 10, 11, 9),
     ),
 }  # fmt: skip
+SCHEME_BY_COUNT = {len(scheme.anchors): name for name, scheme in SCHEMES.items()}

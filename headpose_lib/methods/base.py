@@ -29,6 +29,7 @@ class Prediction:
     is_face: np.ndarray | None = None  # (N,)
     scores: np.ndarray | None = None  # (N,) from 0 to 1: how sure it is that there is a face
     rotations: np.ndarray | None = None  # (N, 3, 3), if it knows better than the angles imply
+    spreads: np.ndarray | None = None  # (N, 3) radians: the scale of their error about each axis
 
     @classmethod
     def join(cls, parts: list[Self]) -> Self:
@@ -88,9 +89,14 @@ class Method(ABC):
         """The faces as this method sees them."""
         return crop_all(faces.images(), faces.boxes, self.crop)
 
-    def cut_out(self, image: np.ndarray, box: np.ndarray) -> Any:
+    @property
+    def landmark_count(self) -> int:
+        """How many landmarks it gives for a face."""
+        return 0
+
+    def cut_out(self, image: np.ndarray, box: np.ndarray, stretch: np.ndarray | None = None) -> Any:
         """All that this method needs of an image to answer for one box: usually, its crop."""
-        return crop(image, box, self.crop)
+        return crop(image, box, self.crop, stretch=stretch)
 
     def predict_cutouts(self, cutouts: list[Any]) -> Prediction:
         """The answer for one batch of what `cut_out` gives, with landmarks in face units."""

@@ -33,6 +33,10 @@ class LandmarkRBM(RBMModel):
         units = replace(units, unit=shared.repeat(2))
         return units.apply(x), units
 
+    @property
+    def landmark_count(self) -> int:
+        return len(self.shape_model.mean)
+
     @classmethod
     def label_count(cls, shape_model: DeformableModel) -> int:
         return 2 * len(shape_model.mean)

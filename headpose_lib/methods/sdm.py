@@ -155,6 +155,10 @@ class SDM(Method):
             path.append(path[-1] + moves.reshape(path[-1].shape))
         return np.array(path)
 
+    @property
+    def landmark_count(self) -> int:
+        return len(self.shape_model.mean)
+
     def predict_crops(self, crops: np.ndarray) -> Prediction:
         return from_landmarks(self.shape_model, self.descend(crops)[-1])
 

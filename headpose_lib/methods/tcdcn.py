@@ -69,6 +69,10 @@ class TCDCN(Method):
             stopped=stopped,
         )
 
+    @property
+    def landmark_count(self) -> int:
+        return len(self.shape_model.mean)
+
     def predict_crops(self, crops: np.ndarray) -> Prediction:
         return from_landmarks(self.shape_model, self.network(crops)[0].astype(float))
 

@@ -7,11 +7,14 @@ from PIL import Image
 
 import headpose_lib
 from headpose_lib.data import box_sizes, degrade, sample_photos
-from headpose_lib.data.cropping import box_centres
+from headpose_lib.data.cropping import box_centres, square_boxes
 from headpose_lib.data.folder import data_folder
 from headpose_lib.finding.cascade import cascade_boxes
 from headpose_lib.finding.detection import default_detector, find_faces
+from headpose_lib.finding.overlaps import distinct
+from headpose_lib.finding.tiles import SIDE, pyramid
 from headpose_lib.finding.yunet import YuNet
+from headpose_lib.geometry import to_rotation
 
 
 def test_offline_the_cascade_serves_and_says_so_once(headpose, box):
@@ -37,9 +40,10 @@ def test_yunet_is_picked_up_once_it_is_there(tmp_path, monkeypatch):
     assert isinstance(default_detector(), YuNet)
 
 
-def test_the_cascades_false_alarms_get_no_row():
-    photo = sample_photos().image(0)
-    assert len(cascade_boxes(photo)) > 1 == len(find_faces(photo, cascade_boxes))
+def test_a_detectors_false_alarms_and_repeats_get_no_row():
+    boxes = np.array([[380, 330, 500, 450], [170, 70, 280, 180], [165, 80, 285, 200]], float)
+    found = find_faces(sample_photos().image(0), lambda image, min_size: boxes)
+    assert np.allclose(found.boxes, sample_photos().boxes[:1], atol=8)
 
 
 @pytest.mark.real("yunet")
@@ -65,3 +69,55 @@ def test_a_selfie_is_one_face():
     )
     poses = headpose_lib.estimate(selfie)
     assert list(poses.status) == ["ok"] and 750 < box_sizes(poses.boxes)[0] < 1100
+
+
+@pytest.mark.real("yunet")
+@pytest.mark.parametrize(
+    ("spoil", "roll"),
+    [
+        (lambda image: np.rint(0.04 * image).astype(np.uint8), 0),
+        (lambda image: 200 + image // 12, 0),
+        (lambda image: 4 * image.astype(np.uint16), 0),
+        (np.rot90, -90),
+        (lambda image: image[::-1, ::-1], 180),
+    ],
+    ids=["dark", "washed out", "10 bits", "on its side", "upside down"],
+)
+def test_a_spoiled_or_turned_picture_gives_the_same_pose(astronaut, spoil, roll):
+    plain, spoiled = map(headpose_lib.estimate, (astronaut.image(0), spoil(astronaut.image(0))))
+    expected = to_rotation([0, 0, roll]) * plain.rotation
+    assert list(spoiled.status) == ["ok"] and 0.5 < spoiled.scores[0] <= 1
+    assert np.degrees((spoiled.rotation * expected.inv()).magnitude()) < 8
+
+
+@pytest.mark.real("yunet")
+def test_min_size_leaves_out_the_smaller_faces(headpose):
+    small, large = (degrade(sample_photos()[0], size).image(0)[:80, :200] for size in (16, 40))
+    Image.fromarray(np.hstack([small, large])).save("two.png")
+    assert len(headpose("estimate", "two.png").rows) == 2
+    (row,) = headpose("estimate", "two.png", "--min-size", 30).rows
+    assert float(row["x1"]) - float(row["x0"]) > 30
+    assert "given boxes" in headpose("estimate", "two.png", "--crop", "--min-size", 30).stderr
+
+
+def test_repeats_are_dropped_as_by_comparing_every_pair():
+    rng = np.random.default_rng(0)
+    centres, sizes, scores = rng.uniform(0, 200, (300, 2)), rng.uniform(5, 60, 300), rng.random(300)
+    kept = []
+    for row in np.argsort(-scores):
+        apart = np.abs(centres[kept] - centres[row]).max(axis=1)
+        kept += [row] * (apart > 0.35 * np.maximum(sizes[kept], sizes[row])).all().item()
+    assert list(distinct(square_boxes(centres, sizes), scores)) == kept
+
+
+@pytest.mark.parametrize("shape", [(40, 30), (333, 1001), (900, 700)])
+def test_every_level_of_tiles_shows_a_mark_where_it_is(shape):
+    image, (y, x) = np.zeros((*shape, 3), np.uint8), np.subtract(shape, 22)
+    image[y : y + 12, x : x + 12] = 255
+    places, zooms = [], set()
+    for tile in pyramid(image, 1.5):
+        if (marked := np.argwhere(tile.pixels[..., 0] > 127)).size:
+            box = np.r_[marked.min(axis=0)[::-1], marked.max(axis=0)[::-1] + 1]
+            places.append(box_centres(tile.to_picture(box)))
+            zooms.add(tile.zoom.max())
+    assert np.allclose(places, [x + 6, y + 6], atol=3) and min(zooms) * max(shape) <= SIDE

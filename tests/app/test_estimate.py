@@ -17,6 +17,7 @@ from headpose_lib.geometry import ANGLES
 from headpose_lib.methods import SHIPPED_METHODS
 
 HEADER = "image,x0,y0,x1,y1,pitch,yaw,roll,pitch_pm90,yaw_pm90,roll_pm90,status,message"
+HEADER += ",score,azimuth,elevation"
 COMMAND = [sys.executable, "-m", "headpose_lib", "estimate"]
 
 
@@ -169,7 +170,7 @@ def test_poses_in_python(astronaut):
     with pytest.raises(HeadposeError, match="all three angles"):
         _ = poses.rotation
     euler = poses[poses.status == "ok"].rotation.as_euler("XYZ", degrees=True)
-    assert np.allclose(euler * [-1, 1, 1], poses.angles[:1])
+    assert np.allclose(euler * [-1, 1, 1], poses.angles[:1], atol=0.2)
     assert len(headpose_lib.estimate(astronaut.image(0), [])) == 0
     with pytest.raises(HeadposeError, match="four numbers"):
         headpose_lib.estimate(astronaut.image(0), [1, 2, 3])

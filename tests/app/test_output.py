@@ -10,11 +10,12 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from headpose_lib.app.report import looks_like_report
 from headpose_lib.methods import load_method
 
 COMMAND = [sys.executable, "-m", "headpose_lib", "estimate"]
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits and devices")
-POSES = Path("poses.csv")
+POSES, STATUS = Path("poses.csv"), 11
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def with_room_for(size, *arguments, **options):
 def test_our_own_results_are_replaced_with_whatever_rows_they_had(estimate):
     Image.new("RGB", (200, 200)).save("wall.png")
     estimate("face.png", "wall.png", "typo.png")
-    assert [row[-2] for row in rows()[1:]] == ["ok", "no-face", "error"]
+    assert [row[STATUS] for row in rows()[1:]] == ["ok", "no-face", "error"]
     assert estimate("face.png").exit_code == 0 and len(rows()) == 2
 
 
@@ -65,6 +66,12 @@ def test_an_empty_file_and_redirected_results_are_replaced(estimate, headpose, b
         assert estimate("face.png").exit_code == 0 and len(rows()) == 2
 
 
+def test_the_results_of_release_0_1_0_are_ours_too(estimate):
+    estimate("face.png")
+    Path("old.csv").write_text("".join(",".join(row[: STATUS + 2]) + "\n" for row in rows()))
+    assert looks_like_report(Path("old.csv"))
+
+
 def corrected(value):
     return lambda table: [table[0], [*table[1][:6], value, *table[1][7:]], *table[2:]]
 
@@ -72,7 +79,11 @@ def corrected(value):
 EDITS = {
     "a new column": lambda table: [[*row, "subject"] for row in table],
     "a note at the end": lambda table: [*table, ["checked on Monday"]],
-    "a note in a row": lambda table: [table[0], [*table[1][:-1], "blurred"], *table[2:]],
+    "a note in a row": lambda table: [
+        table[0],
+        [*table[1][:12], "blurred", *table[1][13:]],
+        *table[2:],
+    ],
     "a typed angle": corrected("15"),
     "only notes": lambda table: [["mine"]],
 }
@@ -91,7 +102,7 @@ def test_results_that_the_user_changed_need_force(estimate, monkeypatch, edit, e
         monkeypatch.setenv("HEADPOSE_DATA", "fresh")
     result = estimate("face.png")
     assert result.exit_code == 1 and "--force" in result.stderr and POSES.read_bytes() == edited
-    assert estimate("face.png", "--force").exit_code == 0 and rows()[1][-2:] == ["ok", ""]
+    assert estimate("face.png", "--force").exit_code == 0 and rows()[1][STATUS] == "ok"
 
 
 @pytest.mark.parametrize("output", ["other.png", "my.model", "labels.csv"])
@@ -132,13 +143,13 @@ def test_a_run_with_no_answer_keeps_earlier_results(estimate, headpose, box, arg
     result = headpose("estimate", *arguments, "--output", POSES)
     assert result.exit_code == 1 and cause in result.stderr and POSES.read_bytes() == before
     headpose("estimate", *arguments, "--output", POSES, "--force")
-    assert rows()[0][0] == "image" and "ok" not in [row[-2] for row in rows()]
+    assert rows()[0][0] == "image" and "ok" not in [row[STATUS] for row in rows()]
 
 
 def test_errors_before_the_first_answer_keep_their_rows(estimate):
     estimate("face.png")
     assert estimate(*["typo.png"] * 300, *["face.png"] * 300).exit_code == 1
-    assert [row[-2] for row in rows()[1:]] == ["error"] * 300 + ["ok"] * 300
+    assert [row[STATUS] for row in rows()[1:]] == ["error"] * 300 + ["ok"] * 300
 
 
 @posix
@@ -148,7 +159,7 @@ def test_a_full_disk_leaves_whole_rows_and_is_named(headpose, box, name):
     with POSES.open("wb") as file:
         done = with_room_for(30_000, *arguments, stdout=file)
     assert done.returncode == 1 and done.stderr == f"Error: {name}: File too large.\n"
-    assert POSES.read_bytes().endswith(b",ok,\n") and {len(row) for row in rows()} == {13}
+    assert POSES.read_bytes().endswith(b"\n") and {len(row) for row in rows()} == {16}
 
 
 @posix
@@ -173,14 +184,14 @@ def test_a_killed_run_leaves_whole_rows_that_the_next_may_replace(estimate, box)
         while process.poll() is None and POSES.stat().st_size < 1000:
             time.sleep(0.01)
         process.kill()
-    assert 2 < len(rows()) < 50_000 and POSES.read_bytes().endswith(b",ok,\n")
+    assert 2 < len(rows()) < 50_000 and POSES.read_bytes().endswith(b"\n")
     assert estimate("face.png").exit_code == 0 and len(rows()) == 2
 
 
 @posix
 def test_output_may_be_a_pipe(headpose, box):
     arguments = [*COMMAND, *many_boxes(box, 2), "--output", "/dev/stdout"]
-    assert subprocess.check_output(arguments).count(b",ok,\n") == 2
+    assert subprocess.check_output(arguments).count(b",ok,") == 2
 
 
 @pytest.mark.parametrize("encoding", ["ascii", "cp1251"])
@@ -203,7 +214,9 @@ def test_a_name_that_the_locale_cannot_spell_is_an_error_row(headpose, box):
     Path("faces.csv").write_text(f"image,x0,y0,x1,y1\nKöln/a.png,{box}\nface.png,{box}", "utf-8")
     environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     subprocess.run([*COMMAND, "--boxes", "faces.csv", "--output", POSES], env=environment)
-    assert [row[-2] for row in rows()[1:]] == ["error", "ok"] and "PYTHONUTF8" in rows()[1][-1]
+    assert [row[STATUS] for row in rows()[1:]] == ["error", "ok"] and "PYTHONUTF8" in rows()[1][
+        STATUS + 1
+    ]
 
 
 def test_a_letter_that_the_console_lacks_is_escaped():

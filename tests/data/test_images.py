@@ -1,6 +1,7 @@
 import struct
 import zlib
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
@@ -107,3 +108,11 @@ def test_an_image_whose_file_was_closed_is_named(tmp_path):
         pass
     with pytest.raises(HeadposeError, match="closed before it was loaded"):
         read_image(image)
+
+
+@pytest.mark.parametrize("bits", [10, 12])
+@pytest.mark.parametrize("name", ["colour.png", "colour.tif", "grey.png", "grey.tif"])
+def test_a_cameras_few_bits_in_a_16_bit_file_keep_their_detail(tmp_path, name, bits):
+    shares = np.random.default_rng(0).random((20, 30, 3 if "colour" in name else 1))
+    cv2.imwrite(tmp_path / name, np.rint(shares[..., ::-1] * (2**bits - 1)).astype(np.uint16))
+    assert np.abs(read_image(tmp_path / name) - 255 * shares).max() < 3

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from headpose_lib import HeadposeError
-from headpose_lib.data import degrade
+from headpose_lib.data import CropSettings, crop, degrade, sample_photos
 from headpose_lib.evaluation.conditions import with_loose_boxes
-from headpose_lib.geometry import geodesic_error, to_rotation
+from headpose_lib.geometry import geodesic_error, to_angles, to_rotation
 from headpose_lib.methods.net import Net, calibration, middle
 from headpose_lib.methods.net.distribution import PoseDistribution
 from headpose_lib.methods.net.labels import chances_of
@@ -34,9 +34,7 @@ def test_near_the_profile_pitch_and_roll_become_unsure_but_the_pose_stays():
 
 
 def test_a_quarter_of_the_way_to_another_yaw():
-    moved = belief([0, 10, 0], [1, 1, 1]).towards(
-        belief([0, 50, 0], [1, 1, 1]), np.array([0]), np.array([0.25])
-    )
+    moved = belief([0, 10, 0], [1, 1, 1]).towards(belief([0, 50, 0], [1, 1, 1]), np.array([0.25]))
     assert np.allclose(moved.rotation, to_rotation([0, 20, 0]).as_matrix())
 
 
@@ -46,6 +44,45 @@ def test_a_second_look_makes_the_pose_depend_less_on_the_box(held_out):
     once = geodesic_error(*(net.look(middle(c)).summary()[0] for c in crops))
     twice = geodesic_error(*(net.infer(c).summary()[0] for c in crops))
     assert twice.mean() < 0.8 * once.mean()
+
+
+@pytest.mark.parametrize("size", [20, 60])
+@pytest.mark.parametrize("turn", [50, 90, 180, -135])
+def test_a_turned_picture_gives_the_turned_pose_and_landmarks(size, turn):
+    net, photos = Net.load(), degrade(sample_photos(), size)
+    framing, box = CropSettings(3 * size, margin=3, grey=False), size * np.array([1, 1, 2, 2])
+    upright, turned = (
+        net.predict_stream(
+            net.cut_out(crop(image, its_box, framing, degrees), box)
+            for image, its_box in zip(photos.images(), photos.boxes, strict=True)
+        )
+        for degrees in (0, turn)
+    )
+    spin = to_rotation([0, 0, turn])
+    expected = to_angles(spin * to_rotation(upright.angles))
+    assert geodesic_error(turned.angles, expected).max() < 10 and turned.is_face.all()
+    assert np.abs(turned.landmarks - upright.landmarks @ spin.as_matrix()[:2, :2].T).mean() < 0.04
+
+
+def test_the_pose_does_not_jump_as_the_large_network_takes_over():
+    net, face = Net.load(), sample_photos()[2]
+    whole = net.cut_out(face.image(0), face.boxes[0])
+    shares = [net.cut_out(face.image(0), np.array([0, 0, s, s])).large_share for s in range(20, 70)]
+    found = net.predict_cutouts([replace(whole, large_share=share) for share in shares])
+    steps = geodesic_error(found.angles[1:], found.angles[:-1])
+    assert shares[0] == 0 and shares[-1] > 0.5 and 0 < steps.max() < 0.15 * steps.sum()
+
+
+def test_both_networks_survive_saving_in_one_small_file(held_out, tmp_path):
+    faces, net = sample_photos(), Net.load()
+    net.save(tmp_path / "copy.npz")
+    assert np.array_equal(
+        Net.load(tmp_path / "copy.npz").predict(faces).angles, net.predict(faces).angles
+    )
+    assert not np.allclose(
+        replace(net, large=None).predict(faces).angles, net.predict(faces).angles
+    )
+    assert (SHIPPED / "net.npz").stat().st_size <= 8e6
 
 
 def test_intervals_widen_as_the_face_gets_worse(held_out):
@@ -72,6 +109,8 @@ def test_faces_are_told_from_blanks_and_noise(held_out):
         ({"empty": 1}, "empty must be"),
         ({"without": ["nose"]}, "cannot name 'nose'"),
         ({"widths": (8, 8)}, "3 numbers"),
+        ({"sizes": (30, 20, 10)}, "least, commonest and largest"),
+        ({"turned": 2}, "turned must be"),
         ({"widths": (8, 8, 8)}, "keeps a network's widths"),
         ({"chances": np.ones(3)}, "60 numbers"),
         ({"preset": "scratch"}, "50 faces to calibrate"),
@@ -111,6 +150,8 @@ def test_a_calibration_changes_only_as_far_as_the_faces_show(train, people, wide
         lambda file: file.settings["crop"].update(size=40),
         lambda file: file.settings["crop"].update(grey=True),
         lambda file: file.settings["net"].update(widths=[10**9, 56, 112]),
+        lambda file: file.settings["large"]["net"].update(size=32, widths=[8, 8, 8]),
+        lambda file: file.arrays.pop("large.onnx"),
         lambda file: file.settings.update(threshold="high"),
         lambda file: file.arrays.update(widening=np.ones(1000)),
         lambda file: file.arrays.update(widening=np.full(3, np.nan)),

@@ -174,6 +174,8 @@ def test_a_few_faces_leave_the_intervals_as_wide_as_they_were(train, held_out):
     widths = tuned.predict(held_out).intervals / shipped.predict(held_out).intervals
     assert np.allclose(np.median(widths, axis=0), 1, atol=0.15)
     assert tuned.threshold == shipped.threshold and tuned.settings.steps == 60
+    assert tuned.large.settings.size == 64
+    assert not np.array_equal(tuned.large.weights["head.bias"], shipped.large.weights["head.bias"])
 
 
 def test_fine_tuning_learns_another_convention_without_roll_labels(train, held_out, monkeypatch):
@@ -182,6 +184,7 @@ def test_fine_tuning_learns_another_convention_without_roll_labels(train, held_o
         replace(f, angles=f.angles + np.array([12, 0, np.nan]))
         for f in (train.within(45), held_out.within(45))
     )
-    tuned = net.Net.fit(shifted, steps=120, batch=24, rate=0.001)
+    small = replace(net.Net.load(), large=None)  # these faces are too small for the other
+    tuned = net.Net.fit(shifted, start=small, steps=120, batch=24, rate=0.001)
     assert mean_error(tuned, test) < 0.75 * mean_error(net.Net.load(), test)
     assert np.nanmean(score(tuned, test).coverage) > 0.8

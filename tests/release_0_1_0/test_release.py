@@ -1,7 +1,8 @@
 """Programs that were written for release 0.1.0 keep working, and get the same answers.
 
 imports.txt has every name that its notebooks, README and docs import, apart from `course`'s.
-predictions.csv is what that release estimated with its six model files, which still ship.
+predictions.csv is what that release estimated with its six model files. Five still ship, and its
+net.npz is here.
 """
 
 from pathlib import Path
@@ -34,6 +35,7 @@ def test_its_model_files_give_its_predictions(method):
         "mirrored": (photo[:, ::-1], [238, 91, 336, 179]),
         "tiny": (photo[::4, ::4], box / 4),
     }
+    model = HERE / "net.npz" if method == "net" else None
     # Processors differ in how they round the 8-bit network's sums.
     tolerance = 0.3 if method == "net" else 0.05
     # The record was made with OpenCV 5.1. Other versions round a crop's pixels differently, which
@@ -41,6 +43,6 @@ def test_its_model_files_give_its_predictions(method):
     if not cv2.__version__.startswith("5.1."):
         tolerance = 1.5
     for view, (image, view_box) in views.items():
-        poses = headpose_lib.estimate(image, view_box, method=method)
+        poses = headpose_lib.estimate(image, view_box, method, model)
         found = np.r_[poses.angles[0], poses.intervals[0]]
         np.testing.assert_allclose(found, RECORDED.loc[method, view], atol=tolerance, err_msg=view)

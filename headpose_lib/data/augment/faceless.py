@@ -43,9 +43,9 @@ def back_of_head(image: np.ndarray, box: np.ndarray, side: int, rng: Rng) -> np.
     outline = np.array([[0.5, rng.uniform(0.46, 0.56)], rng.uniform([0.52, 0.7], [0.66, 0.9])])
     mask = np.zeros((side, side), np.float32)
     cv2.ellipse(mask, (tuple(side * outline[0]), tuple(side * outline[1]), 0), 1, cv2.FILLED)
-    mask = cv2.blur(mask, (3, 3))[..., None]
+    share = cv2.blur(mask, (3, 3))[..., None]
     strands = cv2.resize(hair, (side, side)) * (1 + _fractal(side, rng)[..., :1] / 200)
-    return to_bytes(head + mask * (strands - head))
+    return to_bytes(head + share * (strands - head))
 
 
 def _colour(rng: Rng) -> np.ndarray:

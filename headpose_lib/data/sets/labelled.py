@@ -11,12 +11,13 @@ from headpose_lib.data.boxes import check_box
 from headpose_lib.data.faces import Faces, as_sources
 from headpose_lib.data.images import read_image
 from headpose_lib.data.sets.labels import fit_labels
-from headpose_lib.data.sets.point_files import SCHEME_BY_COUNT, check_points, read_points
+from headpose_lib.data.sets.point_files import check_points, read_points
 from headpose_lib.data.splits import SPLITS, split_by_name, validation_by_name
 from headpose_lib.data.table import BOX, Row, Table
 from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES
 from headpose_lib.geometry.rotations import wrap
+from headpose_lib.geometry.schemes import SCHEME_BY_COUNT
 
 _OTHER_SPELLINGS = {
     "training": "train",

@@ -8,10 +8,10 @@ import numpy as np
 from headpose_lib.data.cropping import box_sizes, to_face_units
 from headpose_lib.data.table import read_text
 from headpose_lib.errors import HeadposeError
-from headpose_lib.geometry import SCHEMES, bounding_boxes
+from headpose_lib.geometry import bounding_boxes
 from headpose_lib.geometry.fitting import MIN_POINTS
+from headpose_lib.geometry.schemes import SCHEME_BY_COUNT
 
-SCHEME_BY_COUNT = {len(scheme.anchors): name for name, scheme in SCHEMES.items()}
 # Where landmarks may lie, in face units from their box's centre. These leave room for a loose box
 # around a profile with most of its points hidden.
 _LEAST_SPAN = 0.15

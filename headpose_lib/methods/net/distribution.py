@@ -15,11 +15,41 @@ _TYPICAL_ERRORS = 3 * np.array(_CORNERS) / np.linalg.norm(_CORNERS[0])
 
 
 @dataclass(frozen=True, eq=False)
-class PoseDistribution:
-    """What the network believes about N crops. Index it like an array."""
+class RotationDistribution:
+    """N uncertain rotations."""
 
     rotation: np.ndarray  # (N, 3, 3), the most probable
     spread: np.ndarray  # (N, 3): the scale, in radians, of its error about each camera axis
+
+    def angles_at(self, errors: np.ndarray) -> np.ndarray:
+        """The (S, N, 3) angles that lie (S, 3) standard errors from the most probable rotation."""
+        turns = Rotation.from_rotvec((errors[:, None] * self.spread).reshape(-1, 3)).as_matrix()
+        return angles_of_matrices(turns.reshape(len(errors), -1, 3, 3) @ self.rotation)
+
+    def sample(self, count: int, seed: int = 0) -> np.ndarray:
+        """Random poses from the distribution, (count, N, 3)."""
+        rng = np.random.default_rng(seed)
+        directions = Rotation.random(count, rng).apply([0, 0, 1])
+        return self.angles_at(directions * rng.gamma(3, size=(count, 1)))
+
+    def summary(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each angle's median, which minimises its expected error, and that expected error."""
+        angles = self.angles_at(_TYPICAL_ERRORS)
+        offsets = np.sort(wrap(angles - angles[0]), axis=0)
+        half = len(offsets) // 2
+        median = (offsets[half - 1] + offsets[half]) / 2
+        return wrap(angles[0] + median), np.abs(offsets - median).mean(axis=0)
+
+    def after(self, turns: np.ndarray) -> Self:
+        """The same after (N, 3, 3) further rotations, which mix the axes' spreads."""
+        spread = np.sqrt(turns**2 @ self.spread[..., None] ** 2)[..., 0]
+        return replace(self, rotation=turns @ self.rotation, spread=spread)
+
+
+@dataclass(frozen=True, eq=False)
+class PoseDistribution(RotationDistribution):
+    """What the network believes about N crops. Index it like an array."""
+
     landmarks: np.ndarray  # (N, 68, 2) in face units
     landmark_spread: np.ndarray  # (N,)
     face_logit: np.ndarray  # (N,)
@@ -47,34 +77,10 @@ class PoseDistribution:
         """
         return np.degrees(np.arctan2(-self.rotation[:, 0, 1], self.rotation[:, 1, 1]))
 
-    def angles_at(self, errors: np.ndarray) -> np.ndarray:
-        """The (S, N, 3) angles that lie (S, 3) standard errors from the most probable rotation."""
-        turns = Rotation.from_rotvec((errors[:, None] * self.spread).reshape(-1, 3)).as_matrix()
-        return angles_of_matrices(turns.reshape(len(errors), -1, 3, 3) @ self.rotation)
-
-    def sample(self, count: int, seed: int = 0) -> np.ndarray:
-        """Random poses from the distribution, (count, N, 3)."""
-        rng = np.random.default_rng(seed)
-        directions = Rotation.random(count, rng).apply([0, 0, 1])
-        return self.angles_at(directions * rng.gamma(3, size=(count, 1)))
-
-    def summary(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each angle's median, which minimises its expected error, and that expected error."""
-        angles = self.angles_at(_TYPICAL_ERRORS)
-        offsets = np.sort(wrap(angles - angles[0]), axis=0)
-        half = len(offsets) // 2
-        median = (offsets[half - 1] + offsets[half]) / 2
-        return wrap(angles[0] + median), np.abs(offsets - median).mean(axis=0)
-
     def turned(self, degrees: np.ndarray) -> Self:
         """The belief about each crop once that is turned clockwise about its centre."""
         spin = Rotation.from_euler("z", degrees[:, None], degrees=True).as_matrix()
-        return replace(
-            self,
-            rotation=spin @ self.rotation,
-            spread=np.sqrt(spin**2 @ self.spread[..., None] ** 2)[..., 0],
-            landmarks=self.landmarks @ spin[:, :2, :2].mT,
-        )
+        return replace(self.after(spin), landmarks=self.landmarks @ spin[:, :2, :2].mT)
 
     def towards(self, other: Self, shares: np.ndarray) -> Self:
         """With each row's pose and landmarks moved a share of the way to ``other``'s."""

@@ -78,13 +78,19 @@ class Net(Method):
         """This one network's distribution for each crop, after as many looks as it needs."""
         return Looking(self.look, self.settings).at_any_tilt(crops)
 
-    def cut_out(self, image: np.ndarray, box: np.ndarray) -> Cutout:
-        small_crop = crop(image, box, self.crop)
+    @property
+    def landmark_count(self) -> int:
+        return 68
+
+    def cut_out(
+        self, image: np.ndarray, box: np.ndarray, stretch: np.ndarray | None = None
+    ) -> Cutout:
+        small_crop = crop(image, box, self.crop, stretch=stretch)
         size = max(box[2] - box[0], box[3] - box[1])
         if self.large is None or size <= _LARGE_SIZES[0]:
             return Cutout(small_crop)
         share = float(np.interp(size, _LARGE_SIZES, (0, _LARGE_SHARE)))
-        return Cutout(small_crop, crop(image, box, self.large.crop), large_share=share)
+        return Cutout(small_crop, crop(image, box, self.large.crop, stretch=stretch), share)
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
         """The answer of this one network. Its crops are too coarse for the large one."""
@@ -113,6 +119,7 @@ class Net(Method):
             is_face=scores >= 0.5,
             scores=scores,
             rotations=belief.rotation,
+            spreads=belief.spread,
         )
 
     @classmethod
@@ -144,16 +151,15 @@ class Net(Method):
         weights = None if chances is None else chances_of(learned, faces, chances)
         examples = completed(learned, start)
 
-        def trained(earlier: Net | None, saved: Path | None) -> Self:
+        nets = []
+        for earlier in [start, start.large] if start and start.large else [start]:
             settings = _settings(preset, changes, earlier, len(learned))
             scenes = Scenes(examples, settings.view, settings, weights=weights, decoys=decoys)
-            return cls._trained(scenes, settings, earlier, validation, seed, saved, progress)
-
-        small = trained(start, checkpoint)
-        if start is None or start.large is None:
-            return small
-        beside = checkpoint and checkpoint.with_stem(f"{checkpoint.stem}-large")
-        return replace(small, large=trained(start.large, beside))
+            nets.append(
+                cls._trained(scenes, settings, earlier, validation, seed, checkpoint, progress)
+            )
+            checkpoint = checkpoint and checkpoint.with_stem(f"{checkpoint.stem}-large")
+        return replace(nets[0], large=nets[1] if len(nets) > 1 else None)
 
     @classmethod
     def _trained(

@@ -1,0 +1,130 @@
+"""From boxes in pictures to their rows: cut each face out, ask a method, and place its answer."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from headpose_lib.app.poses import Poses
+from headpose_lib.data.boxes import check_box
+from headpose_lib.data.cropping import box_centres, to_image
+from headpose_lib.errors import HeadposeError
+from headpose_lib.geometry import to_rotation
+from headpose_lib.geometry.camera import Camera, face_scale
+from headpose_lib.geometry.rotations import angles_of_matrices
+from headpose_lib.geometry.schemes import SCHEME_BY_COUNT
+from headpose_lib.methods import Method
+from headpose_lib.methods.net.distribution import RotationDistribution
+
+_NO_BOX = np.full(4, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A face on its way to a method: its cutout, or the reason that there is none."""
+
+    box: np.ndarray
+    cutout: Any = None
+    status: str = "ok"
+    message: str = ""
+    score: float = np.nan  # of a face that was found, and not given
+    camera: Camera | None = None
+
+    @classmethod
+    def failed(cls, error: Exception, box: np.ndarray | None = None) -> Self:
+        """The row for an error."""
+        return cls(box=_NO_BOX if box is None else box, status="error", message=str(error))
+
+
+NOTHING = Cut(box=_NO_BOX, status="no-face", message="No face was found in the image.")
+
+
+def cut(method: Method, image: np.ndarray, box: np.ndarray, camera: Camera | None = None) -> Cut:
+    """What a method needs for one box. With a camera, the lens's stretch is taken out of it."""
+    try:
+        check_box(box, image.shape)
+    except HeadposeError as error:
+        return Cut.failed(error, box)
+    if camera is None:
+        return Cut(box, method.cut_out(image, box))
+    stretch = camera.stretch_at(box_centres(box))
+    return Cut(box, method.cut_out(image, _unstretched(box, stretch), stretch), camera=camera)
+
+
+def cut_detected(
+    method: Method, image: np.ndarray, min_size: float | None, camera: Camera | None
+) -> list[Cut]:
+    """The cutout of every face that can be found, or one row to say that there is none."""
+    from headpose_lib.finding.detection import find_faces
+
+    found = find_faces(image, min_size=min_size)
+    pairs = zip(found.boxes, found.scores, strict=True)
+    return [replace(cut(method, image, box, camera), score=s) for box, s in pairs] or [NOTHING]
+
+
+def answer(method: Method, cuts: list[Cut], in_camera_frame: bool = False) -> Poses:
+    """A row for each cut, with the method's answer for those that have a cutout."""
+    status = np.array([one.status for one in cuts], dtype="U7")
+    messages = np.array([one.message for one in cuts], dtype=object)
+    scores, boxes = np.array([c.score for c in cuts]), np.reshape([c.box for c in cuts], (-1, 4))
+    asked = np.flatnonzero(status == "ok")
+    found = method.predict_stream(cuts[row].cutout for row in asked)
+    is_face = np.ones(len(asked), bool) if found.is_face is None else found.is_face
+    status[asked[~is_face]], messages[asked[~is_face]] = "no-face", "There is no face in the box."
+    if found.scores is not None:
+        scores[asked] = found.scores
+
+    def in_rows(values: np.ndarray | None, *shape: int) -> np.ndarray:
+        rows = np.full((len(cuts), *(shape if values is None else values.shape[1:])), np.nan)
+        if values is not None:
+            rows[asked[is_face]] = values[is_face]
+        return rows
+
+    poses = Poses(
+        boxes=boxes,
+        angles=in_rows(found.angles),
+        intervals=in_rows(found.intervals, 3),
+        status=status,
+        messages=messages,
+        scores=scores,
+        landmarks=in_rows(found.landmarks, method.landmark_count, 2),  # still in face units
+        matrices=in_rows(_matrices(found.angles) if found.rotations is None else found.rotations),
+        spread=np.degrees(in_rows(found.spreads, 3)),
+    )
+    if in_camera_frame:
+        return _through_cameras(poses, [one.camera for one in cuts])
+    return replace(poses, landmarks=to_image(poses.landmarks, boxes))
+
+
+def _matrices(angles: np.ndarray) -> np.ndarray:
+    matrices = to_rotation(np.nan_to_num(angles)).as_matrix()
+    matrices[np.isnan(angles).any(axis=1)] = np.nan
+    return matrices
+
+
+def _unstretched(box: np.ndarray, stretch: np.ndarray) -> np.ndarray:
+    centre, halves = box_centres(box), (box[2:] - box[:2]) / 2 / stretch.diagonal()
+    return np.concatenate([centre - halves, centre + halves])
+
+
+def _through_cameras(poses: Poses, cameras: list[Camera | None]) -> Poses:
+    """From each face's own line of sight to its camera's frame, with landmarks in pixels."""
+    turns, position = np.tile(np.eye(3), (len(poses), 1, 1)), np.full((len(poses), 3), np.nan)
+    landmarks, scheme = poses.landmarks.copy(), SCHEME_BY_COUNT.get(poses.landmarks.shape[1])
+    for row, camera in enumerate(cameras):
+        if camera is None or poses.status[row] != "ok":
+            continue
+        centre = box_centres(poses.boxes[row])
+        turns[row], stretch = camera.turn_to(centre), camera.stretch_at(centre)
+        if scheme:
+            square_on = to_image(landmarks[[row]], _unstretched(poses.boxes[row], stretch)[None])[0]
+            landmarks[row] = centre + (square_on - centre) @ stretch
+            scale = face_scale(square_on, poses.matrices[row], scheme)
+            position[row] = camera.place_of(landmarks[row].mean(axis=0), scale)
+
+    # A method with no spread has only angles. One that it lacks counts as 0 for the turn.
+    plain = angles_of_matrices(turns @ _matrices(np.nan_to_num(poses.angles)))
+    turned = RotationDistribution(poses.matrices, poses.spread).after(turns)
+    poses = replace(poses, angles=np.where(np.isnan(poses.angles), np.nan, plain))
+    poses = poses.with_rotations(turned.rotation, turned.spread)
+    return replace(poses, matrices=turned.rotation, landmarks=landmarks, position=position)

@@ -1,0 +1,67 @@
+"""Scoring someone else's estimator, from its CSV file or as a function."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from headpose_lib import HeadposeError
+from headpose_lib.data import box_sizes, load
+from headpose_lib.evaluation.predictions import score_file
+from headpose_lib.evaluation.scoring import score
+
+
+@pytest.fixture
+def faces(labels):
+    labels.drop(columns="landmarks").to_csv("faces.csv", index=False)
+    return load("faces.csv")
+
+
+def test_a_shuffled_table_from_another_machine_is_matched_and_compared(headpose, labels, faces):
+    theirs = labels[["image", "yaw"]].assign(image="C:\\runs\\" + labels.image, yaw=labels.yaw + 20)
+    theirs[::-1].to_csv("theirs.csv", index=False)
+    result = headpose("evaluate", "faces.csv", "--predictions", "theirs.csv", "--output", "e.csv")
+    errors = pd.read_csv("e.csv").groupby("method").yaw_error.mean()
+    lead = float(result.stdout.split("less net's is ")[1].split()[0])
+    assert errors["theirs.csv"] == pytest.approx(20) and "net is better" in result.stdout
+    assert lead == pytest.approx(20 - errors["net"], abs=0.02)
+
+
+def test_a_face_with_no_row_counts_as_frontal_and_a_stray_box_as_nothing(labels, faces, tmp_path):
+    stray = labels[:1].assign(x0=900, x1=950, yaw=77)
+    pd.concat([stray, labels[1:]]).to_csv("theirs.csv", index=False)
+    result = score_file(tmp_path / "theirs.csv", faces)
+    assert np.allclose(result.errors, [np.abs(faces.angles[0])] + [[0] * 3] * 59)
+    assert "1 faces got no pose" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("image,heading\n0.png,3", "no column pitch"),
+        ("image,yaw\nstranger.png,3", "No row"),
+        ("image,yaw\n0.png,3\n0.png,4", "Line 3 .* several faces"),
+    ],
+)
+def test_a_table_that_cannot_be_matched_says_why(faces, tmp_path, text, told):
+    (tmp_path / "theirs.csv").write_text(text)
+    with pytest.raises(HeadposeError, match=told):
+        score_file(tmp_path / "theirs.csv", faces)
+
+
+def test_each_size_is_named(headpose, faces):
+    result = headpose("evaluate", "faces.csv", "--size", 20, "--size", 7, "--output", "errors.csv")
+    errors = pd.read_csv("errors.csv").groupby("size").mean_error.agg(["mean", "size"])
+    assert "At 20 px: net" in result.stdout and "At 7 px: net" in result.stdout
+    assert list(errors["size"]) == [60, 60] and errors["mean"][7] > errors["mean"][20]
+    assert headpose("evaluate", "faces.csv", "--output", "faces.csv", "--force").exit_code == 1
+
+
+def test_a_function_gets_the_shrunken_face(held_out):
+    def size_as_yaw(image, box):
+        return np.nan, box_sizes(box), np.nan
+
+    result = score(size_as_yaw, held_out, size=12)
+    assert np.allclose(result.prediction.angles[:, 1], 12, atol=0.3)
+    assert list(result.table().index) == ["yaw", "mean"] and result.method == "size_as_yaw"
+    with pytest.raises(HeadposeError, match="pitch, yaw and roll"):
+        score(lambda image, box: 5, held_out)

@@ -1,0 +1,230 @@
+import weakref
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import headpose_lib
+from headpose_lib import HeadposeError
+from headpose_lib.app import clips, frames
+from headpose_lib.data import degrade, sample_photos
+from headpose_lib.data.synthetic import render_heads
+
+TIMES = [0, 0.04, 0.08, 0.2, 0.24, 0.5, 0.54, 0.58]
+
+
+@pytest.fixture(scope="module")
+def portraits():
+    """Two heads in squares of 80 px. The cascade finds them too."""
+    photos, squares = degrade(sample_photos()[:2], 40), []
+    for image, box in zip(photos.images(), photos.boxes, strict=True):
+        x, y = ((box[:2] + box[2:]) / 2).astype(int)
+        squares.append(image[y - 42 : y + 38, x - 40 : x + 40])
+    return squares
+
+
+def scene(*placed, shape=(96, 160)):
+    frame = np.full((*shape, 3), 110, np.uint8)
+    for picture, x, y in placed:
+        frame[y : y + len(picture), x : x + len(picture)] = picture
+    return frame
+
+
+@pytest.fixture(scope="module")
+def walk(portraits):
+    return [scene((portraits[0], 3 * i, 8)) for i in range(len(TIMES))]
+
+
+def save_video(path, pictures, times, codec="libx264", rotation=0, **options):
+    with av.open(str(path), "w", container_options=options) as container:
+        stream = container.add_stream(codec, rate=25, options={"bf": "0", "g": "4"})
+        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.time_base = Fraction(1, 50)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for picture, time in zip(pictures, times, strict=True):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
+            frame.pts = round(50 * time)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+
+
+def column(rows, name):
+    return [float(row[name]) for row in rows]
+
+
+def test_times_come_from_the_file_and_the_drawing_keeps_them(headpose, walk):
+    save_video("clip.mp4", walk, TIMES)
+    result = headpose("track", "clip.mp4", "--draw", "drawn.mp4")
+    assert list(result.rows[0])[:4] == ["frame", "time", "track", "x0"] and result.exit_code == 0
+    assert column(result.rows, "time") == TIMES and column(result.rows, "track") == [0] * 8
+    assert np.allclose(column(result.rows, "x0"), 20 + 3 * np.arange(8), atol=4)
+    with av.open("drawn.mp4") as drawn:
+        seen = [(f.time, f.width, f.height, f.format.name) for f in drawn.decode(video=0)]
+        assert drawn.streams.video[0].codec.name == "h264"
+    assert seen == [(time, 160, 96, "yuv420p") for time in TIMES]
+
+
+def test_a_drawing_of_odd_size_keeps_it(headpose, walk):
+    Image.fromarray(walk[0][:95, :159]).save("one.png")
+    assert headpose("track", "one.png", "--draw", "drawn.mp4").exit_code == 0
+    with av.open("drawn.mp4") as drawn:
+        assert [(frame.width, frame.height) for frame in drawn.decode(video=0)] == [(159, 95)]
+
+
+def test_a_phones_rotation_tag_is_applied(tmp_path, walk):
+    save_video(tmp_path / "phone.mp4", [np.rot90(frame) for frame in walk], TIMES, rotation=-90)
+    first = next(frames.read_frames(tmp_path / "phone.mp4", 30)).image
+    reader = cv2.VideoCapture(tmp_path / "phone.mp4")  # which obeys the tag too
+    assert cv2.absdiff(first, reader.read()[1][..., ::-1].copy()).mean() < 4
+    assert cv2.absdiff(first, walk[0]).mean() < 6
+
+
+@pytest.mark.parametrize("suffix", ["gif", "webp", "png"])
+def test_an_animated_image_has_its_own_times(headpose, walk, suffix):
+    first, *others = map(Image.fromarray, walk[:3])
+    first.save(f"clip.{suffix}", save_all=True, append_images=others, duration=[50, 200, 50])
+    assert column(headpose("track", f"clip.{suffix}").rows, "time") == [0, 0.05, 0.25]
+
+
+def test_a_folder_goes_in_natural_order_and_past_a_bad_frame(headpose, walk):
+    Path("frames").mkdir()
+    for number, frame in enumerate(walk, 7):
+        Image.fromarray(frame).save(f"frames/{number}.png")
+    Path("frames/10.png").write_bytes(b"broken")
+    result = headpose("track", "frames", "--fps", 10)
+    good = [row for row in result.rows if row["status"] == "ok"]
+    assert column(good, "frame") == [0, 1, 2, 4, 5, 6, 7]
+    assert set(column(good, "track")) == {0}
+    assert min(np.diff(column(good, "x0"))) > 0 and good[-1]["time"] == "0.7000"
+    assert "10.png" in result.rows[3]["message"] and result.exit_code == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("a.mp4", "libx264", {"movflags": "faststart"}),
+        ("a.mkv", "libx264", {}),
+        ("a.avi", "mpeg4", {}),
+    ],
+)
+def test_a_cut_off_file_gives_its_good_frames_and_an_error(headpose, walk, name, codec, options):
+    rng = np.random.default_rng(0)
+    noisy = [cv2.add(frame, rng.integers(0, 40, frame.shape, np.uint8)) for frame in walk * 4]
+    save_video(name, noisy, np.arange(32) / 25, codec, **options)
+    assert [one.error for one in frames.read_frames(name, 30)] == [None] * 32
+    whole = Path(name).read_bytes()
+    Path(name).write_bytes(whole[: len(whole) * 2 // 3])
+    result = headpose("track", name)
+    *good, last = result.rows
+    assert 3 < len(good) < 32 and good[0]["status"] == "ok" and result.exit_code == 1
+    assert last["status"] == "error" and "cut off" in last["message"]
+
+
+@pytest.mark.parametrize("content", [b"", b"notes", b"ffconcat version 1.0\nfile clip.mp4\n"])
+def test_what_is_no_video_is_named_and_a_playlist_is_not_followed(headpose, walk, content):
+    save_video("clip.mp4", walk, TIMES)
+    Path("other.mp4").write_bytes(content)
+    with pytest.raises(HeadposeError, match=r"other\.mp4"):
+        headpose_lib.track("other.mp4")
+
+
+def test_estimate_points_to_track(headpose, walk):
+    save_video("clip.mp4", walk, TIMES)
+    assert "headpose track" in headpose("estimate", "clip.mp4").rows[0]["message"]
+
+
+def test_only_its_own_results_are_replaced(headpose, walk):
+    save_video("clip.mp4", walk[:2], TIMES[:2])
+    Path("holiday.mp4").write_bytes(b"mine")
+    for _ in range(2):
+        assert headpose("track", "clip.mp4", "--draw", "a.mp4", "--output", "a.csv").exit_code == 0
+    kept = {name: Path(name).read_bytes() for name in ("clip.mp4", "holiday.mp4", "a.mp4", "a.csv")}
+    for arguments in (
+        ["clip.mp4", "--draw", "holiday.mp4"],
+        ["clip.mp4", "--draw", "clip.mp4", "--force"],
+        ["typo.mp4", "--draw", "a.mp4", "--output", "a.csv"],
+    ):
+        assert headpose("track", *arguments).exit_code == 1
+    assert kept == {name: Path(name).read_bytes() for name in kept}
+
+
+def test_a_camera_is_read_until_ctrl_c_which_keeps_rows_and_video(headpose, walk, monkeypatch):
+    class Camera:
+        def __init__(self, index):
+            self.left = list(walk)
+
+        def read(self):
+            if not self.left:
+                raise KeyboardInterrupt
+            return True, self.left.pop(0)[..., ::-1].copy()
+
+        isOpened = set = release = lambda *_: True
+
+    monkeypatch.setattr(cv2, "VideoCapture", Camera)
+    headpose("track", "--camera", 0, "--output", "poses.csv", "--draw", "drawn.mp4")
+    assert list(pd.read_csv("poses.csv").status) == ["ok"] * 8
+    with av.open("drawn.mp4") as drawn:
+        assert len(list(drawn.decode(video=0))) == 8
+
+
+def test_ctrl_c_keeps_the_frames_that_waited_to_be_smoothed(walk):
+    def stopped():
+        yield from walk
+        raise KeyboardInterrupt
+
+    done = []
+    with pytest.raises(KeyboardInterrupt):
+        done.extend(clips.follow(headpose_lib.Tracker(), frames.read_frames(stopped(), 30), False))
+    assert len(done) == len(walk)
+
+
+def test_memory_is_bounded():
+    blank, alive = np.zeros((24, 24), np.uint8), weakref.WeakSet()
+    clip = frames.read_frames([blank] * 100, 30)
+    for one in clips.follow(headpose_lib.Tracker(), (alive.add(f) or f for f in clip), False, True):
+        assert len(alive) < 40 and list(one.poses.status) == ["no-face"]
+
+
+def test_someone_hidden_for_a_moment_keeps_their_number_and_a_newcomer_gets_one(portraits):
+    one, both = scene((portraits[0], 0, 8)), scene((portraits[0], 0, 8), (portraits[1], 80, 8))
+    hidden = one.copy()
+    hidden[20:80, 10:70] = 110
+    table = headpose_lib.track([one] * 3 + [hidden] * 5 + [one] * 3 + [both] * 10)
+    tracks = [list(rows.track.dropna()) for _, rows in table.groupby("frame")]
+    assert tracks[:11] == [[0]] * 3 + [[]] * 5 + [[0]] * 3 and tracks[-5:] == [[0, 1]] * 5
+    assert list(table.status[3:8]) == ["no-face"] * 5
+
+
+def test_a_cut_ends_every_track(portraits):
+    before, after = scene((portraits[0], 0, 8)), scene((portraits[1], 0, 8))
+    before[:, 80:], after[:, 80:] = 20, 240
+    assert list(headpose_lib.track([before] * 3 + [after] * 3).track) == [0] * 3 + [1] * 3
+
+
+@pytest.mark.real("yunet")
+def test_filtering_steadies_the_pose_uses_only_the_past_and_keeps_the_intervals_wide():
+    yaws = 40 * np.sin(np.arange(50) / 20)
+    heads = degrade(render_heads(np.outer(yaws, [0, 1, 0]), person=0, size=40), 18, noise=8)
+    pictures, tracker = [image[:33, :33] for image in heads.images()], headpose_lib.Tracker()
+    live = pd.concat(tracker.update(picture).to_frame() for picture in pictures)
+    early, smooth = headpose_lib.track(pictures[:20], live=True), headpose_lib.track(pictures)
+    assert np.allclose(early.yaw, live.yaw[:20]) and set(smooth.track) == {0}
+    single = pd.concat(
+        map(headpose_lib.Poses.to_frame, map(headpose_lib.estimate, pictures, heads.boxes))
+    )
+    jitters = [np.abs(np.diff(table.yaw - yaws)).mean() for table in (smooth, live, single)]
+    assert jitters == sorted(jitters) and jitters[0] < 0.5 * jitters[2]
+    assert smooth.yaw_pm90.mean() > 0.8 * single.yaw_pm90.mean()
+
+
+def test_time_must_rise(walk):
+    tracker = headpose_lib.Tracker()
+    tracker.update(walk[0], time=3)
+    with pytest.raises(HeadposeError, match="later"):
+        tracker.update(walk[1], time=3)
