@@ -88,8 +88,8 @@ def with_boxes(peer: str | None) -> pd.DataFrame:
 
 
 def without_boxes() -> pd.DataFrame:
-    """The time for a whole photo."""
-    names = ("plain YuNet", "find every face", "find from 30 px")
+    """The time for a whole photo, or for a frame of video."""
+    names = ("plain YuNet", "find every face", "find from 30 px", "track")
     table = pd.DataFrame([timed(name, sys.executable, photo()) for name in names])
     seconds = table.pop("seconds")
     return table.assign(milliseconds=1000 * seconds, yunet_passes=seconds / seconds[0])

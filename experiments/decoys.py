@@ -47,9 +47,9 @@ def _mined(animals: list[Path], objects: list[Path]) -> dict[str, np.ndarray]:
     photos, boxes = [], []
     for index, path in enumerate([*animals, *objects]):
         image = read_image(path)
-        if path in objects and len(strict(image)):  # there may be a person
+        if path in objects and len(strict(image)[0]):  # there may be a person
             continue
-        found = credulous(image)
+        found, _ = credulous(image)
         found = square_boxes((found[:, :2] + found[:, 2:]) / 2, _OUR_BOX * box_sizes(found))
         if path in objects:
             found = found[box_sizes(found) > _SMALLEST_IN_OBJECTS]

@@ -69,7 +69,9 @@ def kinds_of_box(trials: Trials) -> pd.DataFrame:
     """`net` on 30 px validation faces that YuNet finds, under four kinds of box."""
     net, rows = Net.load(), []
     for name in ("aflw", "300w-lp", "muct"):
-        true, raw = matched(degrade(load(name, "validation", 600), 30), yunet())
+        true, raw = matched(
+            degrade(load(name, "validation", 600), 30), lambda image: yunet()(image)[0]
+        )
         kinds = {"tight": true, "loose": with_loose_boxes(true), "YuNet": raw}
         kinds["YuNet, redrawn"] = matched(true, redrawn)[1]
         rows += [

@@ -19,6 +19,7 @@ from experiments import (
     rbm_study,
     result_plots,
     shipped_study,
+    video_study,
 )
 from experiments.result_files import RESULTS, ROOT, write
 from headpose_lib.app.commands import plain_errors
@@ -53,6 +54,7 @@ SUPPLIED: dict[str, Callable[[Path], pd.DataFrame]] = {
     "pointing": camera_study.pointing,
     "biwi": camera_study.biwi,
     "london": london_study.groups,
+    "video": video_study.errors,
 }
 NAMES = [*STUDIES, *SUPPLIED, "plots"]
 
@@ -62,6 +64,7 @@ NAMES = [*STUDIES, *SUPPLIED, "plots"]
 @click.option("--pointing", type=Path, help="A faces.csv of Pointing'04.")
 @click.option("--biwi", type=Path, help="A faces.csv of BIWI's test people.")
 @click.option("--london", type=Path, help="The folder of the Face Research Lab London Set.")
+@click.option("--video", type=Path, help="The folder of clips of BIWI's test people.")
 @plain_errors()
 def main(names: tuple[str, ...], **supplied: Path | None) -> None:
     """Run the named experiments, or all, and then draw the plots."""

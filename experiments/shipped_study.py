@@ -86,7 +86,13 @@ def benchmark(trials: Trials) -> pd.DataFrame:
 @cache
 def _damaged(condition: str, dataset: str = "aflw2000", split: str = "test") -> Faces:
     """Shrinking takes longer than most methods, so each condition is made once."""
-    return CONDITIONS[condition](load(dataset, split))
+    return CONDITIONS[condition](_in_memory(dataset, split))
+
+
+@cache
+def _in_memory(dataset: str, split: str) -> Faces:
+    faces = load(dataset, split)
+    return faces.with_images(faces.images())
 
 
 def reliability(trials: Trials) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+CLIP_FRAMES = 108
 Estimator = Callable[[np.ndarray, np.ndarray], int]  # returns how many faces got an answer
 
 
@@ -29,6 +30,18 @@ def finding(min_size: int | None) -> Estimator:
     import headpose_lib
 
     return lambda image, _: sum(headpose_lib.estimate(image, min_size=min_size).status == "ok")
+
+
+def tracking(image: np.ndarray, folder: Path) -> Estimator:
+    """The whole public path for an H.264 file, in which the camera pans over the picture."""
+    import headpose_lib
+    from headpose_lib.app.videos import VideoWriter
+
+    writer = VideoWriter(path := folder / "clip.mp4")
+    for frame in range(CLIP_FRAMES):
+        writer.write(np.roll(image, 2 * frame, axis=1), frame / 30)
+    writer.close()
+    return lambda *_: int(np.sum(headpose_lib.track(path).status == "ok")) // CLIP_FRAMES
 
 
 def plain_yunet(graph: np.ndarray, image: np.ndarray) -> Estimator:
@@ -66,13 +79,14 @@ def main(name: str, path: str) -> None:
         "net, one box a call": one_by_one,
         "find every face": lambda: finding(None),
         "find from 30 px": lambda: finding(30),
+        "track": lambda: tracking(image, Path(path).parent),
     }
     estimator = others[name]() if name in others else ours(name)
     answered = int(estimator(image, boxes))
     times: list[float] = []
     while sum(times) < 5:
         times.append(timeit.timeit(lambda: estimator(image, boxes), number=1))
-    seconds = np.mean(times)
+    seconds = np.mean(times) / (CLIP_FRAMES if name == "track" else 1)
     # Not `resource.getrusage`, whose peak starts at that of the parent process.
     peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
     print(json.dumps({"answered": answered, "seconds": seconds, "peak_mb": peak}))

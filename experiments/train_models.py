@@ -31,7 +31,7 @@ BUILD = Path("build/models")
 NET_SHARES = {"aflw": 0.79, "300w-lp": 0.15, "muct": 0.06}  # of the network's examples
 NET_STAGES: dict[str, dict[str, Any]] = {
     "first": {},
-    "small": {"steps": 5000, "batch": 160, "rate": 0.0012, "decay": 0.02, "reposed": 0.35},
+    "small": {"steps": 1800, "batch": 160, "rate": 0.00035, "reposed": 0.35, "turned": 0.025},
     "large": {
         "size": 64,
         "widths": (16, 40, 88, 160),

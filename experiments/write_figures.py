@@ -74,7 +74,7 @@ def with_interval(table: pd.DataFrame, column: str = "mean") -> pd.Series:
 
 def shipped_rows() -> pd.DataFrame:
     """The shipped models' errors under every condition."""
-    return pd.concat([read("aflw2000"), read("pointing")], ignore_index=True)
+    return pd.concat([read("aflw2000"), read("pointing"), read("biwi")], ignore_index=True)
 
 
 def shipped() -> pd.DataFrame:
@@ -89,6 +89,7 @@ def net() -> pd.DataFrame:
     best = others.min(axis=1).map("{:.2f} ".format) + others.idxmin(axis=1)
     columns = {
         "`net`": with_interval(ours),
+        "geodesic": ours.geodesic,
         "best of five others": best.reindex(ours.index, fill_value=""),
         "% inside pm90": ours.inside_pm90.map("{:.1f}".format),
         "mean pm90": ours.mean_pm90,
@@ -101,6 +102,7 @@ def headline() -> pd.DataFrame:
     """The README's few rows."""
     table = shipped().merge(net()[["condition", "best of five others"]]).set_index("condition")
     rows = ["full", "30px", "20px", "10px", "20px-occluded", "20px-noise", "20px-loose-box"]
+    rows += ["20px-any-roll", "biwi-full", "biwi-12px"]
     return table.loc[rows, ["net", "rbm-gradient", "best of five others"]].reset_index()
 
 
@@ -157,6 +159,27 @@ def subgroups() -> pd.DataFrame:
     return shown.assign(**{"% inside pm90": table.inside_pm90.map("{:.0f}".format)})
 
 
+def london() -> pd.DataFrame:
+    """The model card's table of who is found, and how far their pose moves."""
+    table, columns = read("london").set_index(["by", "group", "people"]), {}
+    for condition, words in {"12px": "at 12 px", "dim": "in dim light"}.items():
+        rows = table[table.condition == condition]
+        for name, heading, form in (("found", "% found", ".0f"), ("moved", "° moved", ".1f")):
+            figures = rows[[name, f"{name}_low", f"{name}_high"]].map(f"{{:{form}}}".format)
+            columns[f"{heading} {words}"] = figures.apply(lambda r: "{} ({}–{})".format(*r), axis=1)
+    return pd.DataFrame(columns).reset_index()
+
+
+def headed(name: str, *headings: str) -> Callable[[], pd.DataFrame]:
+    """A results file as it is, under other headings."""
+    return lambda: read(name).set_axis(headings, axis=1)
+
+
+def speed(name: str) -> pd.DataFrame:
+    """A table of the benchmark."""
+    return read(name).rename(columns=lambda column: column.replace("_", " ")).astype(str)
+
+
 def settings(method: str) -> pd.DataFrame:
     """A method's two main presets side by side."""
     columns = {}
@@ -187,17 +210,19 @@ BLOCKS: dict[str, Callable[[], pd.DataFrame | str]] = {
     "subgroups": subgroups,
     "rbm-settings": rbm_settings,
     "patch-settings": lambda: settings("patch"),
-    "no-face": lambda: read("no-face").set_axis(["boxes from", "boxes", "% `no-face`"], axis=1),
+    "london": london,
+    "no-face": headed("no-face", "boxes from", "boxes", "% `no-face`"),
+    "hidden-faces": headed("hidden-faces", "faces", "count", "% `no-face`", "% inside pm90"),
+    "animals": headed("animals", "split", "photos", "with a pose"),
+    "video": headed(
+        "video", "size", "mode", "frames", "error", "jitter", "% inside pm90", "% missed", "tracks"
+    ),
     "boxes": lambda: read("boxes").pivot_table("mean", "dataset", "box", sort=False).reset_index(),
-    "detection": lambda: read("detection").set_axis(
-        ["size", "faces", "% found", "error, true box", "error, detected"], axis=1
+    "detection": headed(
+        "detection", "size", "faces", "% found", "error, true box", "error, detected"
     ),
-    "speed": lambda: (
-        read("speed")
-        .drop(columns="answered")
-        .rename(columns=lambda c: c.replace("_", " "))
-        .astype(str)
-    ),
+    "speed": lambda: speed("speed").drop(columns="answered"),
+    "finding-speed": lambda: speed("finding-speed").rename(columns={"answered": "faces"}),
     "fit": lambda: read("fit")[["points", "max_yaw", "faces", "pitch", "yaw", "roll", "mean"]],
 }
 

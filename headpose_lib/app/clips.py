@@ -46,17 +46,20 @@ def track(
 
     A frame that cannot be read gives an ``error`` row. If none can, it raises `HeadposeError`.
     """
-    import pandas as pd
-
     tracker = Tracker(fov=fov, min_size=min_size, model=model, fps=fps)
-    tables = [
-        one.poses.to_frame().assign(frame=one.frame.number, time=one.frame.time)
-        for one in follow(tracker, read_frames(source, fps), live)
-    ]
-    table = pd.concat(tables, ignore_index=True)
+    parts, numbers, times = [], [], []
+    for one in follow(tracker, read_frames(source, fps), live):
+        parts.append(
+            replace(one.poses, landmarks=np.empty((len(one.poses), 0, 2)))
+        )  # to save memory
+        numbers += [one.frame.number] * len(one.poses)
+        times += [one.frame.time] * len(one.poses)
+    table = Poses.join(parts).to_frame()
     if (table.status == "error").all():
         raise HeadposeError(table.message[0])
-    return table[["frame", "time", *table.columns[:-2]]]
+    table.insert(0, "frame", numbers)
+    table.insert(1, "time", times)
+    return table
 
 
 def follow(

@@ -40,6 +40,12 @@ class Poses:
     position: np.ndarray | None = None  # (N, 3) x, y, z in metres, given a field of view
     tracks: np.ndarray | None = None  # (N,) from a `Tracker`; −1 on a row with no face
 
+    @classmethod
+    def join(cls, parts: list[Self]) -> Self:
+        """The rows of several, which come from one method with the same options."""
+        held = [field.name for field in fields(cls) if getattr(parts[0], field.name) is not None]
+        return cls(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in held})
+
     @property
     def faces(self) -> Self:
         """The rows that have a pose. With nothing found, there are none."""

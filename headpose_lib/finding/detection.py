@@ -12,18 +12,20 @@ from headpose_lib.data.fetch.sources import SOURCES
 from headpose_lib.data.folder import MissingDataError, data_folder
 from headpose_lib.errors import HeadposeError
 from headpose_lib.finding.cascade import cascade_boxes
-from headpose_lib.finding.overlaps import distinct, same_as_any
+from headpose_lib.finding.overlaps import Candidates, distinct, same_as_any
 from headpose_lib.finding.yunet import YuNet
 from headpose_lib.geometry import bounding_boxes
 from headpose_lib.methods.net import Net
 from headpose_lib.methods.runtime import Network
 from headpose_lib.threads import once
 
-# From an image, and the size of the smallest face that is wanted, to (N, 4) boxes.
-Detector = Callable[[np.ndarray, float | None], np.ndarray]
+# From an image, and the size of the smallest face that is wanted, to what may be faces.
+Detector = Callable[[np.ndarray, float | None], Candidates]
 
-# A user's box gets the benefit of the doubt, and needs a score of 0.5. A detector's needs this.
-SURE = 0.7
+# A user's box gets the benefit of the doubt, and needs a score of 0.5 from `net`. A detector's
+# needs more, the more so the less sure the detector is. Chosen on validation faces and animals.
+_DETECTOR_SCORES, _NEEDED_SCORES = (0.3, 0.7), (0.82, 0.7)
+SURE = min(_NEEDED_SCORES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +47,16 @@ def find_faces(
     Detectors have their own idea of a box, so `net` redraws each one around the landmarks that it
     finds there, and drops those in which it is not sure of a face.
     """
-    boxes, net = (detector or default_detector())(image, min_size), _shipped_net()
+    (boxes, theirs), net = (detector or default_detector())(image, min_size), _shipped_net()
     if apart_from is not None:
-        boxes = boxes[~same_as_any(boxes, apart_from)]
+        is_new = ~same_as_any(boxes, apart_from)
+        boxes, theirs = boxes[is_new], theirs[is_new]
     seen = net.predict_stream(net.cut_out(image, box) for box in boxes)
     if seen.landmarks is None or seen.scores is None:
         return Found(boxes=np.empty((0, 4)), scores=np.empty(0))
     boxes = bounding_boxes(to_image(seen.landmarks, boxes)).round(2)
-    wanted = (seen.scores >= SURE) & (box_sizes(boxes) >= (min_size or 0))
+    wanted = seen.scores >= np.interp(theirs, _DETECTOR_SCORES, _NEEDED_SCORES)
+    wanted &= box_sizes(boxes) >= (min_size or 0)
     boxes, scores = boxes[wanted], seen.scores[wanted]
     rows = distinct(boxes, scores)
     rows = rows[boxes[rows, 0].argsort()]

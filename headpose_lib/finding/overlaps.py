@@ -5,6 +5,7 @@ from scipy.spatial import KDTree
 
 from headpose_lib.data.cropping import box_centres, box_sizes
 
+Candidates = tuple[np.ndarray, np.ndarray]  # (N, 4) boxes, and their (N,) scores from 0 to 1
 _APART = 0.35  # two faces' centres are at least this share of the larger one's size apart
 
 

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 
 from headpose_lib.data.cropping import square_boxes
-from headpose_lib.finding.overlaps import distinct
+from headpose_lib.finding.overlaps import Candidates, distinct
 from headpose_lib.finding.tiles import SIDE, pyramid
 from headpose_lib.methods.runtime import Network
 
 _SMALLEST = 10  # pixels: the faces that are looked for by default
-_EASY_SIZE = 17.5  # the smallest face is zoomed to this
+_EASY_SIZE = 15  # the smallest face is zoomed to this
 _MOST_ZOOM = 3
 _TURNED_ZOOM = 0.44  # turned faces are looked for from about 35 px, to save time
 _SAME_FACE = 1.7  # the most that two boxes of one face differ in size
@@ -31,15 +31,15 @@ _CELLS = np.array(
 class YuNet:
     """A detector. Threads may share one, and it can be pickled.
 
-    It doubts generously, since `net` has the last word on each box.
+    It is credulous, since `net` has the last word on each box.
     """
 
     network: Network
-    least_score: float = 0.45
-    least_turned_score: float = 0.55
+    least_score: float = 0.3
+    least_turned_score: float = 0.5
 
-    def __call__(self, image: np.ndarray, min_size: float | None = None) -> np.ndarray:
-        """YuNet's own boxes, best first. With ``min_size`` it spends no time on smaller faces."""
+    def __call__(self, image: np.ndarray, min_size: float | None = None) -> Candidates:
+        """YuNet's own boxes and scores. With ``min_size`` it spends no time on smaller faces."""
         in_one_tile = SIDE / max(image.shape[:2])
         zoom = min(max(_EASY_SIZE / (min_size or _SMALLEST), 0.8 * in_one_tile), _MOST_ZOOM)
         turned_zoom = min(zoom, max(_TURNED_ZOOM, in_one_tile))
@@ -48,11 +48,12 @@ class YuNet:
             for tile in pyramid(image, first_zoom):
                 for quarter in quarters:
                     boxes, scores = self._detect(tile.pixels, quarter)
-                    found.append(np.c_[tile.to_picture(boxes), scores])
-        boxes, scores = np.hsplit(np.vstack(found), [4])
-        return boxes[distinct(boxes, scores[:, 0], _SAME_FACE)]
+                    found.append((tile.to_picture(boxes), scores))
+        boxes, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        rows = distinct(boxes, scores, _SAME_FACE)
+        return boxes[rows], scores[rows]
 
-    def _detect(self, pixels: np.ndarray, quarters: int) -> tuple[np.ndarray, np.ndarray]:
+    def _detect(self, pixels: np.ndarray, quarters: int) -> Candidates:
         """The square boxes and the scores in one tile, seen after some quarter turns clockwise."""
         for _ in range(quarters):
             pixels = cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE)

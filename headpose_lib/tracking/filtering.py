@@ -11,9 +11,9 @@ import cv2
 import numpy as np
 
 # Chosen on BIWI's validation people.
-_SPEED = 0.8  # radians a second: how fast a head typically turns
+_SPEED = 0.6  # radians a second: how fast a head typically turns
 _PERSISTENCE = 0.4  # seconds for which it keeps turning the same way
-_FRESH_ERROR = 0.7  # the deviation of the part of a frame's error that is new, over its spread
+_FRESH_ERROR = 1.0  # the deviation of the part of a frame's error that is new, over its spread
 _TOO_FAR = np.radians(60)  # from the prediction. The filter then starts again.
 
 

@@ -42,7 +42,7 @@ def test_yunet_is_picked_up_once_it_is_there(tmp_path, monkeypatch):
 
 def test_a_detectors_false_alarms_and_repeats_get_no_row():
     boxes = np.array([[380, 330, 500, 450], [170, 70, 280, 180], [165, 80, 285, 200]], float)
-    found = find_faces(sample_photos().image(0), lambda image, min_size: boxes)
+    found = find_faces(sample_photos().image(0), lambda image, min_size: (boxes, np.ones(3)))
     assert np.allclose(found.boxes, sample_photos().boxes[:1], atol=8)
 
 

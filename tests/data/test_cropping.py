@@ -112,14 +112,13 @@ def test_views_move_pixels_points_and_angles_together(marked_nose):
     )
 
 
-@pytest.mark.parametrize("turned", [0, 1])
-def test_scenes_move_pixels_points_and_rotations_together(marked_nose, turned):
+def test_scenes_move_pixels_points_and_rotations_together(marked_nose):
     from scipy.spatial.transform import Rotation
 
     from headpose_lib.data.augment.damage import DAMAGE
 
     how = CropSettings(32, 1.3, grey=False)
-    variety = Variety(without=(*DAMAGE, "box"), turned=turned)
+    variety = Variety(without=(*DAMAGE, "box"))
     batch = Scenes(marked_nose, how, variety).batch(60, np.random.default_rng(0))
     crops, points = batch.crops[batch.is_face], batch.points[batch.is_face]
     assert np.median(np.abs(list(map(centroid, crops)) - how.to_pixels(points[:, 30]))) < 0.1

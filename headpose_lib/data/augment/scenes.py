@@ -22,6 +22,7 @@ from headpose_lib.geometry import SCHEMES, bounding_boxes, mirror_angles, to_ang
 Rng = np.random.Generator
 _KEPT_DETAIL = 1.1  # faces are held in memory at this many times the largest size
 _KEPT_CONTEXT = 1.6  # with up to this many face sizes around their centre
+_OVERTURNED = 70  # degrees of roll
 _TINY = 7.5, 12  # pixels
 _NOD, _SHAKE, _FURTHEST = 11, 6, 22  # degrees by which `reposed` turns a head: deviations, limit
 VARIATIONS = ("resolution", "box", *DAMAGE)  # what can be left out
@@ -48,7 +49,7 @@ class Variety:
     tiny: float = 0.1  # under 12 px, whatever ``sizes`` says
     tight: float = 0.25  # in a nearly exact box
     empty: float = 0.1  # without a face
-    turned: float = 0  # any way up
+    turned: float = 0  # far from upright. They count as no face, which tells which way is up.
     reposed: float = 0  # nodded and shaken in 3D
 
 
@@ -82,7 +83,8 @@ class Scenes:
         sides = 2 * np.ceil(sizes).astype(int)
         flips = rng.random(count) < 0.5
         turns = rng.normal(0, 1, count) * rng.choice([3, 12, 30], count, p=[0.5, 0.44, 0.06])
-        turns = np.where(rng.random(count) < variety.turned, rng.uniform(-180, 180, count), turns)
+        overturned = rng.random(count) < variety.turned
+        turns = np.where(overturned, rng.uniform(_OVERTURNED, 360 - _OVERTURNED, count), turns)
 
         # The map from each photo to its scene, and the labels that follow from it.
         spin = Rotation.from_euler("z", turns[:, None], degrees=True)
@@ -99,10 +101,10 @@ class Scenes:
         boxes = np.where(np.isnan(boxes), square_boxes(centres, sizes), boxes)
         boxes = boxes if "box" in variety.without else any_box(boxes, variety.tight, rng)
 
-        is_face = rng.random(count) >= variety.empty
+        has_head = rng.random(count) >= variety.empty
         crops = []
         for i, image in enumerate(faces.images()):
-            if is_face[i]:
+            if has_head[i]:
                 scene = self._place(image, linear[i], shifts[i], int(sides[i]), rng)
             else:
                 scene = self._faceless(int(sides[i]), turns[i], rng)
@@ -110,6 +112,7 @@ class Scenes:
             crops.append(crop(*any_frame(scene, boxes[i], rng), self.settings))
         points = (points - box_centres(boxes)[:, None]) / box_sizes(boxes)[:, None, None]
         rotations = (spin * to_rotation(angles)).as_matrix()
+        is_face = has_head & ~overturned
         return Batch(crops=np.array(crops), rotations=rotations, points=points, is_face=is_face)
 
     def _sizes(self, count: int, rng: Rng) -> np.ndarray:

@@ -18,10 +18,15 @@ from headpose_lib.methods.net.settings import CROP_PER_VIEW, NetSettings
 # begin to count, and to count for its full share. The spread has a floor, since a box that is only
 # a little off gains nothing from a second look.
 _MISFITS, _SECOND_SHARE, _LEAST_SPREAD = (1.4, 2.4), 0.7, 0.025
-_UPRIGHT = 35  # degrees of tilt that the network reads as well as none
-_DOUBTFUL = 0.05  # radians. With less doubt than this, the first look's tilt is believed.
-_SEARCHED_TILTS = np.array([60, 120, 180, -120, -60])
-_HEAD_START = 1.6  # a turned look must be this many times surer, since most faces are upright
+# A box this far off, in face sizes, shows the face too poorly for the first look to count at all.
+_FAR_OFF, _THIRD_SHARE = (0.09, 0.15), 0.6
+_UPRIGHT = 40  # degrees of tilt that the network reads as well as none
+# With less doubt than this, in radians, and a higher face logit, the first look's tilt is believed.
+_DOUBTFUL, _SURELY_A_FACE = 0.075, 7
+_SEARCHED_TILTS = np.array([45, 90, 135, 180, -135, -90, -45])
+# A look costs the logarithm of its doubt, less this share of its face logit. Few heads lean further
+# than `_OVERTURNED`, so saying that one does costs more.
+_PER_LOGIT, _OVERTURNED, _OVERTURNED_COST = 0.4, 70, 1.5
 
 
 def middle(crops: np.ndarray) -> np.ndarray:
@@ -41,7 +46,8 @@ class Looking:
         """The belief about crops whose faces may be any way up."""
         first = self.look(middle(crops))
         tilts = first.tilt
-        if len(rows := np.flatnonzero(first.doubt > _DOUBTFUL)):
+        unsure = (first.doubt > _DOUBTFUL) | (first.face_logit < _SURELY_A_FACE)
+        if len(rows := np.flatnonzero(unsure)):
             tilts[rows] = self._searched_tilts(crops[rows], first[rows])
         return self.at_tilts(crops, tilts, first)
 
@@ -63,9 +69,9 @@ class Looking:
         tried = np.tile(_SEARCHED_TILTS, len(crops))
         seen = self.look(middle(self._righted(crops.repeat(len(_SEARCHED_TILTS), axis=0), tried)))
         tilts = np.c_[first.tilt, wrap(tried + seen.tilt).reshape(len(crops), -1)]
-        doubts = np.c_[first.doubt, seen.doubt.reshape(len(crops), -1)]
-        doubts[np.abs(tilts) > 2 * _UPRIGHT] *= _HEAD_START
-        return tilts[np.arange(len(crops)), doubts.argmin(axis=1)]
+        costs = np.c_[_cost(first), _cost(seen).reshape(len(crops), -1)]
+        costs += _OVERTURNED_COST * (np.abs(tilts) > _OVERTURNED)
+        return tilts[np.arange(len(crops)), costs.argmin(axis=1)]
 
     def _righted(self, crops: np.ndarray, tilts: np.ndarray) -> np.ndarray:
         framing = self.settings.crop
@@ -76,16 +82,31 @@ class Looking:
     def _again(self, crops: np.ndarray, first: PoseDistribution) -> PoseDistribution:
         """Where the box fits badly, add a look through a box around the first one's landmarks.
 
-        It leaves the spreads alone: the network takes a tight box for evidence, and this one is
-        only its own guess.
+        Where it is far off, add a third through the second's. The spreads move only half of the way
+        even then: the network takes a tight box for evidence, and these are only its own guesses.
         """
         boxes = bounding_boxes(first.landmarks)
         misfit = np.maximum(np.abs(box_centres(boxes)).max(1), np.abs(np.log(box_sizes(boxes))) / 2)
-        misfit /= np.maximum(first.landmark_spread, _LEAST_SPREAD)
-        shares = np.interp(misfit, _MISFITS, (0, _SECOND_SHARE))
+        in_spreads = misfit / np.maximum(first.landmark_spread, _LEAST_SPREAD)
+        shares = np.interp(in_spreads, _MISFITS, (0, _SECOND_SHARE))
         if not len(rows := np.flatnonzero(shares)):
             return first
-        in_pixels = self.settings.crop.to_pixels(boxes[rows])
-        second = self.look(crop_all(crops[rows], in_pixels, self.settings.view))
-        second = replace(second, landmarks=to_image(second.landmarks, boxes[rows]))
-        return first.with_rows(rows, first[rows].towards(second, shares[rows]))
+        second = self._through_landmarks(crops[rows], first[rows])
+        belief = first[rows].towards(second, shares[rows])
+        far_off = np.interp(misfit[rows], _FAR_OFF, (0, 1)) * shares[rows] / _SECOND_SHARE
+        if len(far := np.flatnonzero(far_off)):
+            third = self._through_landmarks(crops[rows[far]], second[far])
+            closer = second[far].towards(third, np.full(len(far), _THIRD_SHARE))
+            moved = belief[far].towards(closer, far_off[far])
+            spread = moved.spread * (closer.spread / moved.spread) ** (far_off[far, None] / 2)
+            belief = belief.with_rows(far, replace(moved, spread=spread))
+        return first.with_rows(rows, belief)
+
+    def _through_landmarks(self, crops: np.ndarray, earlier: PoseDistribution) -> PoseDistribution:
+        boxes = bounding_boxes(earlier.landmarks)
+        seen = self.look(crop_all(crops, self.settings.crop.to_pixels(boxes), self.settings.view))
+        return replace(seen, landmarks=to_image(seen.landmarks, boxes))
+
+
+def _cost(belief: PoseDistribution) -> np.ndarray:
+    return np.log(belief.doubt) - _PER_LOGIT * belief.face_logit
