@@ -22,6 +22,6 @@ def my_better_boxes(find, box, rounds):
 ANSWERS = {
     "13.1": widening_factor,
     "13.2": my_better_boxes,
-    # It never saw a face upside down, and reads this one as roughly upright.
+    # It never learned the pose of a face upside down, and reads this one as roughly upright.
     "13.3": 180,
 }

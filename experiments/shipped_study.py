@@ -195,7 +195,7 @@ def damage_ablation(trials: Trials) -> pd.DataFrame:
     """Small, briefly trained networks that each lack one kind of damage, on validation faces."""
     training, validation, rows = load("aflw", "train", 5000), load("aflw", "validation"), []
     for kind in LEFT_OUT:
-        changes: dict[str, Any] = SMALL_NET | {"without": (kind,)}
+        changes: dict[str, Any] = SMALL_NET | {"without": () if kind == "nothing" else (kind,)}
         settings = Net.settings_for("scratch", **changes)
         if not (path := trials.path("small-net", settings, training, validation)).exists():
             trials.announce(f"training a small net without {kind}")

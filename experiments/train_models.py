@@ -29,6 +29,8 @@ from headpose_lib.storage import SHIPPED
 
 BUILD = Path("build/models")
 NET_SHARES = {"aflw": 0.79, "300w-lp": 0.15, "muct": 0.06}  # of the network's examples
+# AFLW's labels err too, so intervals that cover them are too wide. Chosen on BIWI's validation set.
+NET_NARROWING = 0.83
 NET_STAGES: dict[str, dict[str, Any]] = {
     "first": {},
     "small": {"steps": 1800, "batch": 160, "rate": 0.00035, "reposed": 0.35, "turned": 0.025},
@@ -123,8 +125,9 @@ def net_stage(name: str, start: Net | None = None) -> Net:
 
 def train_net() -> Method:
     """The small network in two runs, and the large one in one."""
-    small = net_stage("small", start=net_stage("first"))
-    return replace(small, large=net_stage("large"))
+    stages = net_stage("small", start=net_stage("first")), net_stage("large")
+    small, large = (replace(net, widening=NET_NARROWING * net.widening) for net in stages)
+    return replace(small, large=large)
 
 
 RECIPES = {

@@ -9,7 +9,7 @@ import numpy as np
 from headpose_lib.app.answering import NOTHING, Cut, answer, cut
 from headpose_lib.app.estimating import camera_of, check_options, chosen_method
 from headpose_lib.app.poses import Poses
-from headpose_lib.data.cropping import box_sizes
+from headpose_lib.data.cropping import box_centres, box_sizes, square_boxes
 from headpose_lib.data.images import Picture, read_image
 from headpose_lib.errors import HeadposeError
 from headpose_lib.finding.detection import SURE, find_faces
@@ -21,6 +21,8 @@ from headpose_lib.tracking.scenes import Cuts
 
 # Seconds between searches for new faces. A larger picture costs more, and is searched less often.
 _SEARCH_PIXELS, _SEARCH_SECONDS = (320 * 240, 1920 * 1080), (0.1, 0.9)
+# `net` takes a tight box for evidence, and would then keep confirming its own last guess.
+_LOOSENESS = 1.1
 
 
 class Tracker:
@@ -87,7 +89,8 @@ class Tracker:
     def _look(self, image: np.ndarray, boxes: np.ndarray) -> Poses:
         """The distinct faces that `net` sees through some boxes, each in its landmarks' own box."""
         camera = camera_of(image, image, self._fov)
-        cuts = [cut(self._net, image, box, camera) for box in boxes]
+        loose = square_boxes(box_centres(boxes), _LOOSENESS * box_sizes(boxes))
+        cuts = [cut(self._net, image, box, camera) for box in loose]
         poses = answer(self._net, cuts, in_camera_frame=camera is not None).faces
         poses = replace(poses, boxes=bounding_boxes(poses.landmarks))
         poses = poses[box_sizes(poses.boxes) < 2 * max(image.shape)]

@@ -44,8 +44,9 @@ def with_low_bytes(top_bytes: np.ndarray, file: Path | IO[bytes]) -> np.ndarray:
     if not isinstance(file, Path):
         file.seek(0)
     content = np.frombuffer(file.read_bytes() if isinstance(file, Path) else file.read(), np.uint8)
-    deep = cv2.imdecode(content, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH)
+    deep = cv2.imdecode(content, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
     if deep is None or deep.dtype != np.uint16 or deep.shape != top_bytes.shape:
         return top_bytes
+    deep = deep[..., ::-1]  # from blue, green, red
     agrees = cv2.absdiff(np.right_shift(deep, 8).astype(np.uint8), top_bytes).max() <= 1
     return as_bytes(deep) if agrees else top_bytes

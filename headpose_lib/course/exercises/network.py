@@ -9,7 +9,7 @@ from headpose_lib.course.marking import Exercise, Wrong, attempt, choice, number
 from headpose_lib.data import crop, sample_photos
 from headpose_lib.data.cropping import to_face_units, to_image
 from headpose_lib.geometry import angle_errors, bounding_boxes, to_angles, to_rotation
-from headpose_lib.methods.net import Net
+from headpose_lib.methods.net import VIEW, Net
 
 
 def widening(function: Any) -> str:
@@ -67,11 +67,10 @@ def better_boxes(function: Any) -> str:
 
 def confidently_wrong(answer: Any) -> str:
     turn, face, net = numbers(answer, within=(-180, 180)), sample_photos()[0], Net.load()
-    found = net.predict_crops(
-        np.array([crop(face.image(0), face.boxes[0], net.crop, t) for t in (0, turn)])
-    )
-    true = to_angles(to_rotation([0, 0, turn]) * to_rotation(found.angles[0]))
-    error, width = angle_errors(found.angles[1], true)[2], np.array(found.intervals)[1, 2]
+    views = np.array([crop(face.image(0), face.boxes[0], VIEW, t) for t in (0, turn)])
+    (upright, turned), (_, expected_error) = net.look(views).summary()
+    true = to_angles(to_rotation([0, 0, turn]) * to_rotation(upright))
+    error, width = angle_errors(turned, true)[2], (net.widening * expected_error)[2]
     if error <= 2 * width:
         raise Wrong(
             f"The roll is off by {error:.0f}°, with an interval of ±{width:.0f}°. Turn further."

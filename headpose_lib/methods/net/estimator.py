@@ -27,7 +27,7 @@ from headpose_lib.methods.settings import build, changed, checked
 from headpose_lib.storage import ModelFile
 
 # The face sizes at which the large network begins to count, and counts for its full share.
-_LARGE_SIZES, _LARGE_SHARE = (32, 48), 0.7
+_LARGE_SIZES, _LARGE_SHARE = (32, 48), 0.75
 _LOGITS_PER_SCORE = 4  # spreads the scores out, which would otherwise all round to 1
 _CHUNK_PIXELS = 32**3  # at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000

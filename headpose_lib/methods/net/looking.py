@@ -24,9 +24,9 @@ _UPRIGHT = 40  # degrees of tilt that the network reads as well as none
 # With less doubt than this, in radians, and a higher face logit, the first look's tilt is believed.
 _DOUBTFUL, _SURELY_A_FACE = 0.075, 7
 _SEARCHED_TILTS = np.array([45, 90, 135, 180, -135, -90, -45])
-# A look costs the logarithm of its doubt, less this share of its face logit. Few heads lean further
-# than `_OVERTURNED`, so saying that one does costs more.
-_PER_LOGIT, _OVERTURNED, _OVERTURNED_COST = 0.4, 70, 1.5
+# A look costs the logarithm of its doubt, less this share of its face logit. Most heads are upright,
+# so a turned look costs more, and more again if it says that the head leans past `_OVERTURNED`.
+_PER_LOGIT, _TURNED_COST, _OVERTURNED, _OVERTURNED_COST = 0.4, 0.6, 70, 1.5
 
 
 def middle(crops: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ class Looking:
         tried = np.tile(_SEARCHED_TILTS, len(crops))
         seen = self.look(middle(self._righted(crops.repeat(len(_SEARCHED_TILTS), axis=0), tried)))
         tilts = np.c_[first.tilt, wrap(tried + seen.tilt).reshape(len(crops), -1)]
-        costs = np.c_[_cost(first), _cost(seen).reshape(len(crops), -1)]
+        costs = np.c_[_cost(first), _cost(seen).reshape(len(crops), -1) + _TURNED_COST]
         costs += _OVERTURNED_COST * (np.abs(tilts) > _OVERTURNED)
         return tilts[np.arange(len(crops)), costs.argmin(axis=1)]
 
