@@ -29,6 +29,9 @@ from headpose_lib.storage import ModelFile
 # The face sizes at which the large network begins to count, and counts for its full share.
 _LARGE_SIZES, _LARGE_SHARE = (32, 48), 0.75
 _LOGITS_PER_SCORE = 4  # spreads the scores out, which would otherwise all round to 1
+# Between these scores the intervals open up to ±180°. A box that it only half believes in may hold
+# the back of a head, whose pose its spreads know nothing of.
+_HALF_BELIEVED = 0.65, 0.74
 _CHUNK_PIXELS = 32**3  # at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000
 _QUANTISING_SCENES = 512  # the first of those set the scales of the 8-bit network
@@ -112,9 +115,11 @@ class Net(Method):
         values = middle(crops).reshape(len(crops), -1)
         varied = (values[:, 3:] != values[:, :-3]).any(axis=1)
         scores = varied * expit((belief.face_logit - threshold) / _LOGITS_PER_SCORE)
+        intervals = np.minimum(expected_error * widening, 180)
+        disbelief = np.interp(scores, _HALF_BELIEVED, (1, 0))[:, None]
         return Prediction(
             angles=angles,
-            intervals=np.minimum(expected_error * widening, 180),
+            intervals=intervals * (180 / intervals) ** disbelief,
             landmarks=belief.landmarks,
             is_face=scores >= 0.5,
             scores=scores,
