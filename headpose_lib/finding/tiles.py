@@ -19,6 +19,9 @@ _TOP_LEVEL = 240  # the pyramid ends with a picture of this size, which one face
 _LEVEL_RATIO = 4
 _DARKEST, _BRIGHTEST = 0.005, 0.995  # the shares of a tile's values that set its black and white
 _LEAST_RANGE = 10  # grey levels. A flatter tile holds only noise, which is not blown up.
+_NOISY_GAIN = 2.5  # stretching by more than this brings a dark picture's noise up with it
+_NOISE_LEVELS, _BLURS = (8, 22), (0.2, 1.0)  # grey levels and pixels. Chosen on validation faces.
+_CURVATURE_PER_NOISE = 3  # the median size of the Laplacian of unit Gaussian noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,5 +72,13 @@ def stretched(pixels: np.ndarray) -> np.ndarray:
     """The pixels with their contrast raised to fill the range, as a dark or hazy picture needs."""
     counts = np.bincount(pixels[::4, ::4].ravel(), minlength=256).cumsum()
     black, white = np.searchsorted(counts, np.multiply(counts[-1], (_DARKEST, _BRIGHTEST)))
-    levels = (np.arange(256) - black) * 255 / max(white - black, _LEAST_RANGE)
-    return cv2.LUT(pixels, np.rint(levels).clip(0, 255).astype(np.uint8))
+    gain = 255 / max(white - black, _LEAST_RANGE)
+    levels = np.rint((np.arange(256) - black) * gain).clip(0, 255).astype(np.uint8)
+    return _denoised(cv2.LUT(pixels, levels)) if gain > _NOISY_GAIN else cv2.LUT(pixels, levels)
+
+
+def _denoised(pixels: np.ndarray) -> np.ndarray:
+    """Blurred as far as their noise calls for. YuNet sees no face through raw sensor noise."""
+    curvature = cv2.Laplacian(pixels, cv2.CV_16S)[::4, ::4]
+    noise = np.median(np.abs(curvature)) / _CURVATURE_PER_NOISE
+    return cv2.GaussianBlur(pixels, (0, 0), float(np.interp(noise, _NOISE_LEVELS, _BLURS)))

@@ -20,7 +20,7 @@ class Cuts:
 
     def __init__(self) -> None:
         self._shape: tuple[int, ...] = ()
-        self._last = np.empty(0)
+        self._last: np.ndarray = np.empty(0)
         self._changes = deque([0.0], maxlen=_RECENT_FRAMES)
 
     def is_cut(self, frame: np.ndarray) -> bool:

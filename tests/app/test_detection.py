@@ -8,6 +8,7 @@ from PIL import Image
 import headpose_lib
 from headpose_lib.data import box_sizes, degrade, sample_photos
 from headpose_lib.data.cropping import box_centres, square_boxes
+from headpose_lib.data.degradation import add_noise
 from headpose_lib.data.folder import data_folder
 from headpose_lib.finding.cascade import cascade_boxes
 from headpose_lib.finding.detection import default_detector, find_faces
@@ -76,12 +77,13 @@ def test_a_selfie_is_one_face():
     ("spoil", "roll"),
     [
         (lambda image: np.rint(0.04 * image).astype(np.uint8), 0),
+        (lambda image: add_noise(0.08 * image, 2, np.random.default_rng(0)), 0),
         (lambda image: 200 + image // 12, 0),
         (lambda image: 4 * image.astype(np.uint16), 0),
         (np.rot90, -90),
         (lambda image: image[::-1, ::-1], 180),
     ],
-    ids=["dark", "washed out", "10 bits", "on its side", "upside down"],
+    ids=["dark", "dark and noisy", "washed out", "10 bits", "on its side", "upside down"],
 )
 def test_a_spoiled_or_turned_picture_gives_the_same_pose(astronaut, spoil, roll):
     plain, spoiled = map(headpose_lib.estimate, (astronaut.image(0), spoil(astronaut.image(0))))

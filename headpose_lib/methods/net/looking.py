@@ -24,8 +24,8 @@ _UPRIGHT = 40  # degrees of tilt that the network reads as well as none
 # With less doubt than this, in radians, and a higher face logit, the first look's tilt is believed.
 _DOUBTFUL, _SURELY_A_FACE = 0.075, 7
 _SEARCHED_TILTS = np.array([45, 90, 135, 180, -135, -90, -45])
-# A look costs the logarithm of its doubt, less this share of its face logit. Most heads are upright,
-# so a turned look costs more, and more again if it says that the head leans past `_OVERTURNED`.
+# A look costs the logarithm of its doubt, less this share of its face logit. Most heads are
+# upright, so a turned look costs more, and more again if the head then leans past `_OVERTURNED`.
 _PER_LOGIT, _TURNED_COST, _OVERTURNED, _OVERTURNED_COST = 0.4, 0.6, 70, 1.5
 
 
