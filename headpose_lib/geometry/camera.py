@@ -29,6 +29,10 @@ class Camera:
         check_fov(degrees)
         return cls(width / 2 / math.tan(math.radians(degrees) / 2), (width / 2, height / 2))
 
+    def project(self, points: np.ndarray) -> np.ndarray:
+        """Where (..., 3) points of the camera's frame are drawn in the picture."""
+        return self.focal * points[..., :2] / points[..., 2:] + self.centre
+
     def rays(self, points: np.ndarray) -> np.ndarray:
         """The unit line of sight to each of (..., 2) points in the picture."""
         slopes = (points - self.centre) / self.focal
@@ -41,9 +45,8 @@ class Camera:
         Times a pose relative to that line, it gives the pose in the camera's frame.
         """
         x, y, z = self.rays(point)
-        cross = np.array(
-            [[0, 0, x], [0, 0, y], [-x, -y, 0]]
-        )  # with the turn's axis, times its sine
+        # The cross product with the turn's axis, times the sine of its angle.
+        cross = np.array([[0, 0, x], [0, 0, y], [-x, -y, 0]])
         return np.eye(3) + cross + cross @ cross / (1 + z)  # Rodrigues' formula
 
     def stretch_at(self, point: np.ndarray) -> np.ndarray:
@@ -68,8 +71,13 @@ def check_fov(degrees: object) -> None:
         )
 
 
+def face_metres() -> float:
+    """The length of the deformable model's unit on an average adult."""
+    left, right = face_model().mean[list(_EYE_CORNERS)]
+    return _METRES_APART / float(np.linalg.norm(left - right))
+
+
 def face_scale(points: np.ndarray, rotation: np.ndarray, scheme: str = "ibug68") -> float:
     """The pixels per metre at which an average face, so turned, spreads like (D, 2) landmarks."""
-    left, right = face_model().mean[list(_EYE_CORNERS)]
-    in_metres = face_model(scheme).mean * _METRES_APART / np.linalg.norm(left - right)
+    in_metres = face_model(scheme).mean * face_metres()
     return math.sqrt(points.var(axis=0).sum() / (in_metres @ rotation[:2].T).var(axis=0).sum())

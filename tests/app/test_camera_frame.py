@@ -58,7 +58,9 @@ def test_the_lens_is_read_from_a_photo_or_said_to_be_unknown(headpose, box):
     result = headpose(
         "estimate", "lens.png", "face.png", "cropped.png", "--box", box, "--fov", "exif"
     )
-    degrees = 2 * np.degrees(np.arctan(43.27 / np.sqrt(2) / 2 / 50))  # the photo is square
+    degrees = 2 * np.degrees(
+        np.arctan(np.hypot(36, 24) / np.sqrt(2) / 2 / 50)
+    )  # the photo is square
     (given,) = headpose("estimate", "face.png", "--box", box, "--fov", degrees).rows
     assert np.allclose(
         *([float(r[c]) for c in ("pitch", "z")] for r in (result.rows[0], given)), atol=0.02

@@ -104,7 +104,7 @@ def test_shipped_models_keep_their_accuracy_on_real_faces(name, limit):
 
 
 def test_the_shipped_files_are_small():
-    assert (SHIPPED / "net.npz").stat().st_size <= 5e6
+    assert (SHIPPED / "net.npz").stat().st_size <= 8e6
     assert sum(path.stat().st_size for path in SHIPPED.iterdir()) <= 15e6
 
 

@@ -15,12 +15,12 @@ from headpose_lib.data.faces import Faces
 from headpose_lib.data.sets.labels import posed_faces
 from headpose_lib.data.splits import SPLITS
 from headpose_lib.data.synthetic.posing import candid_angles
-from headpose_lib.data.synthetic.wild.people import random_person
+from headpose_lib.data.synthetic.wild.people import Person, numbered_person
 from headpose_lib.data.synthetic.wild.photos import SCHEME, Photo, photograph
 
 PHOTOS_EACH = 4
 _QUEUE = 25  # people who take turns, so that the set's first faces are all of different people
-_PERSON, _PHOTO = 1, 2  # parts of a seed, which keep the two kinds of draw apart
+_PHOTO = 2  # the last part of a seed, which keeps these draws apart from a person's
 
 
 def wild_faces(
@@ -31,18 +31,29 @@ def wild_faces(
     Each hundred faces show 25 people, four times each. A larger count starts with the same faces.
     """
     key = seed, SPLITS.index(split)
-    numbers = [i // (_QUEUE * PHOTOS_EACH) * _QUEUE + i % _QUEUE for i in range(count)]
+    numbers = _numbers(count)
     sittings = defaultdict(list)
     for index, number in enumerate(numbers):
         sittings[number].append(index)
     photos = {}
     for number, indices in sittings.items():
-        person = random_person(size, np.random.default_rng([*key, number, _PERSON]))
+        person = numbered_person(number, size, crowd=key)
         for index in indices:
             rng = np.random.default_rng([*key, index, _PHOTO])
             photos[index] = photograph(person, candid_angles(yaw, rng), size, rng)
     people = [f"wild-{split}-{seed}-{number}" for number in numbers]
     return _faces(people, [photos[index] for index in range(count)])
+
+
+def wild_people(count: int, split: str = "train", seed: int = 0, size: int = 40) -> list[Person]:
+    """Who is in each of the same `wild_faces`."""
+    numbers, crowd = _numbers(count), (seed, SPLITS.index(split))
+    people = {number: numbered_person(number, size, crowd) for number in set(numbers)}
+    return [people[number] for number in numbers]
+
+
+def _numbers(count: int) -> list[int]:
+    return [i // (_QUEUE * PHOTOS_EACH) * _QUEUE + i % _QUEUE for i in range(count)]
 
 
 def render_wild_heads(angles: ArrayLike, person: int = 0, size: int = 80, scene: int = 0) -> Faces:
@@ -51,7 +62,7 @@ def render_wild_heads(angles: ArrayLike, person: int = 0, size: int = 80, scene:
     ``scene`` chooses the backdrop, the light, the box's error and whether a hand is raised. They
     are the same at every pose.
     """
-    sitter = random_person(size, np.random.default_rng([person, _PERSON]))
+    sitter = numbered_person(person, size)
     photos = [
         photograph(sitter, pose, size, np.random.default_rng([person, scene, _PHOTO]))
         for pose in np.atleast_2d(angles)

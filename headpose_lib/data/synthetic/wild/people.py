@@ -13,6 +13,7 @@ from headpose_lib.data.synthetic.wild.glasses import Glasses, random_glasses
 
 _LONG_HAIR, _BEARD, _GLASSES = 0.35, 0.4, 0.35  # chances; only the short-haired grow beards
 _SHAPE_SPREAD = 0.8  # of the shape coefficients, where real faces have 1
+_PERSON = 1  # the last part of a seed, which keeps these draws apart from a photo's
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,11 @@ def random_person(size: int, rng: Generator) -> Person:
         shirt=0.5 * (palette[head.SHIRT] + rng.uniform(0, 220)),
         glasses=random_glasses(landmarks, rng) if rng.random() < _GLASSES else None,
     )
+
+
+def numbered_person(number: int, size: int, crowd: tuple[int, ...] = ()) -> Person:
+    """The person who always has this number in this crowd."""
+    return random_person(size, np.random.default_rng([*crowd, number, _PERSON]))
 
 
 @cache

@@ -46,7 +46,8 @@ def photograph(person: Person, angles: ArrayLike, size: int, rng: Generator) -> 
 
     image = random_backdrop(image_side(size), rng)
     draw_shoulders(image, person, pose, light.on_body, rng)
-    image, depths = _with_head(image, person, pose, light)
+    view = raster.in_view(person.points, pose)
+    image, depths = with_head(image, person, view, pose.rotation[0], light)
     covered = np.zeros(depths.shape, bool)
     if person.glasses:
         image, covered = put_on(image, depths, person.glasses, pose)
@@ -63,14 +64,17 @@ def photograph(person: Person, angles: ArrayLike, size: int, rng: Generator) -> 
     )
 
 
-def _with_head(
-    image: np.ndarray, person: Person, pose: Pose, light: Light
+def with_head(
+    image: np.ndarray, person: Person, view: raster.View, rotation: np.ndarray, light: Light
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The image with the head in it, and the depth of what each pixel shows."""
-    side, rotation = len(image), pose.rotation[0]
+    """A square image with the head in it, and the depth of what each pixel shows.
+
+    ``view`` places the person's points, and ``rotation`` is relative to the line of sight.
+    """
+    side = len(image)
     towards_us = rotation[2].astype(np.float32) @ person.normals < 0.25
     towards_us[person.solid :] = True  # hanging hair is seen from inside too
-    column, row, depth = raster.in_view(person.points, pose)
+    column, row, depth = view
     seen = np.flatnonzero(towards_us & raster.in_picture(column, row, side))
     pixel, depth = raster.pixel_numbers(column[seen], row[seen], side), depth[seen]
     nearest = raster.nearest_depths(pixel, depth, side, _FAR).reshape(side, side)
