@@ -10,41 +10,54 @@ import numpy as np
 import pandas as pd
 
 import headpose_lib
+from headpose_lib.app.frames import read_frames
 from headpose_lib.geometry import ANGLES
 from headpose_lib.geometry.rotations import wrap
 
-_FOV = 63.4
+_FOV, _FPS = 63.4, 30
 _SIZES = ("90px", "22px", "14px")
+_MODES = ("single frames", "live", "smoothed")
 
 
 def errors(folder: Path) -> pd.DataFrame:
-    """A row for each size, smoothed and live. Jitter is the error of the change between frames."""
+    """A row for each size, and each mode. Jitter is the error of the change between frames."""
     rows = []
-    for size, live in product(_SIZES, (False, True)):
-        clips = [_clip(path, live) for path in sorted(folder.glob(f"*-{size}.mp4"))]
+    for size, mode in product(_SIZES, _MODES):
+        clips = [_clip(path, mode) for path in sorted(folder.glob(f"*-{size}.mp4"))]
         misses, widths, tracks = zip(*clips, strict=True)
         miss, width = np.abs(np.vstack(misses)), np.vstack(widths)
         found = np.isfinite(miss[:, 0])
         rows.append(
             {
                 "size": size,
-                "mode": "live" if live else "smoothed",
+                "mode": mode,
                 "frames": len(miss),
                 "mean": miss[found].mean(),
                 "jitter": np.nanmean(np.abs(np.vstack([np.diff(m, axis=0) for m in misses]))),
                 "inside_pm90": 100 * np.mean(miss[found] <= width[found]),
                 "missed": 100 * np.mean(~found),
-                "tracks": np.mean(tracks),
+                "tracks": np.mean(tracks) or np.nan,
             }
         )
     return pd.DataFrame(rows)
 
 
-def _clip(path: Path, live: bool) -> tuple[np.ndarray, np.ndarray, int]:
+def _clip(path: Path, mode: str) -> tuple[np.ndarray, np.ndarray, int]:
     """Each frame's signed errors and intervals, and the number of tracks."""
     truth = pd.read_csv(path.with_name(f"{path.stem.split('-')[0]}.csv"), index_col="frame")
-    table = headpose_lib.track(path, fov=_FOV, live=live).query("status == 'ok'")
+    table = _table(path, mode).query("status == 'ok'")
     found = table.drop_duplicates("frame", keep="last").set_index("frame").reindex(truth.index)
     misses = wrap(found[list(ANGLES)].to_numpy(float) - truth[list(ANGLES)].to_numpy())
     widths = found[[f"{angle}_pm90" for angle in ANGLES]].to_numpy(float)
     return misses, widths, table.track.nunique()
+
+
+def _table(path: Path, mode: str) -> pd.DataFrame:
+    """`track`'s rows, or for single frames `estimate`'s, which have no tracks."""
+    if mode != "single frames":
+        return headpose_lib.track(path, fov=_FOV, live=mode == "live")
+    return pd.concat(
+        headpose_lib.estimate(one.image, fov=_FOV).to_frame().assign(frame=one.number, track=np.nan)
+        for one in read_frames(path, _FPS)
+        if one.image is not None
+    )
