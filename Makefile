@@ -8,10 +8,13 @@ BIN := $(abspath $(VENV))/bin
 LOWEST := build/lowest
 export PATH := $(BIN):$(PATH)
 
-.PHONY: course test lab install install-train notebooks results models benchmark browser-test mutation-test rerun-test lowest-test
+.PHONY: course book book-test test lab install install-train notebooks results models benchmark browser-test mutation-test rerun-test lowest-test
 
 course: install
 	$(BIN)/python scripts/run_course.py --dataset "$(DATASET)" --seed $(SEED) $(ONLY)
+
+book: install
+	$(BIN)/python scripts/make_book.py
 
 test: install
 	$(BIN)/ruff check .
@@ -55,6 +58,9 @@ benchmark: install
 
 browser-test: install
 	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/drive_widgets.py $(ONLY)
+
+book-test: book
+	$(BIN)/python scripts/check_book.py
 
 mutation-test: install
 	HEADPOSE_OFFLINE=1 $(BIN)/python scripts/break_equations.py

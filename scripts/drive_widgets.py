@@ -19,14 +19,14 @@ from pathlib import Path
 
 import click
 import nbformat
-from playwright.sync_api import Locator, Page, expect, sync_playwright
+from playwright.sync_api import Locator, Page, expect
 
+from browser import chromium_option, launched
 from headpose_lib.data import sample_photos
 
 ROOT = Path(__file__).resolve().parents[1]
 SHOTS = ROOT / "build" / "widgets"
 ERRORS = ".jp-OutputArea-output[data-mime-type$='stderr'], [data-mime-type$='jupyter.error']"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 SETTINGS = {
     "notebook-extension/tracker": '{"windowingMode": "none"}',  # draw the cells off screen too
     "apputils-extension/notification": '{"fetchNews": "false"}',
@@ -120,25 +120,19 @@ def drive(page: Page, notebook: Path, count: int, photo: Path) -> list[float]:
 
 @click.command()
 @click.argument("numbers", nargs=-1)
-@click.option("--chromium", envvar="CHROMIUM", help="The browser. By default, the one on PATH.")
+@chromium_option
 def main(numbers: tuple[str, ...], chromium: str | None) -> None:
     """Drive the notebooks whose names start with NUMBERS, or all."""
     from PIL import Image
 
-    chromium = chromium or next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if not chromium:
-        raise click.ClickException("Install Chromium, or name it in $CHROMIUM.")
     SHOTS.mkdir(parents=True, exist_ok=True)
     expect.set_options(timeout=60_000)
     with (
         tempfile.TemporaryDirectory() as folder,
         jupyter_lab(Path(folder)) as address,
-        sync_playwright() as playwright,
+        launched(chromium) as browser,
     ):
         Image.fromarray(sample_photos().image(1)).save(photo := Path(folder, "photo.jpg"))
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         for notebook in sorted(ROOT.glob("notebooks/*.ipynb")):
             count = sum(
                 "widget" in cell.metadata.get("tags", [])

@@ -1,8 +1,6 @@
 """Run the notebooks with papermill: ``make course``. A failed one does not stop the others."""
 
-import html
 import os
-import re
 import shutil
 import sys
 import time
@@ -15,22 +13,16 @@ from typing import Any
 import click
 import nbformat
 import papermill
-from nbconvert import HTMLExporter
-from nbconvert.preprocessors import TagRemovePreprocessor
 
 from headpose_lib.app.commands import plain_errors
 from headpose_lib.data import load
 from headpose_lib.data.fetch.download import download
 from headpose_lib.data.fetch.sources import SOURCES
 from headpose_lib.data.folder import MissingDataError
+from make_book import ROOT, SITE, build
 
-ROOT = Path(__file__).resolve().parents[1]
 WIDGET = "application/vnd.jupyter.widget-view+json"
 KEPT_METADATA = ("tags", "alt", "jupyter")  # the last holds whether a cell is collapsed
-PAGE = """<!doctype html><meta charset="utf-8"><title>{title}</title>
-<style>body {{font: 17px/1.6 system-ui; max-width: 46em; margin: 3em auto; padding: 0 1em}}</style>
-<h1>{title}</h1><p>Data set: {dataset}. Seed: {seed}.</p><ul>{items}</ul>
-"""
 
 
 def tidy(notebook: nbformat.NotebookNode) -> None:
@@ -68,6 +60,8 @@ def run(source: Path, into: Path, parameters: dict[str, Any], timeout: int) -> O
         failure = f"{type(error).__name__}: {error}"
     notebook = nbformat.read(target, 4)
     tidy(notebook)
+    if parameters or failure:
+        notebook.metadata["course_run"] = {**parameters, "failed": bool(failure)}
     nbformat.write(notebook, target)
     return Outcome(seconds=time.monotonic() - start, failure=failure)
 
@@ -85,25 +79,21 @@ def made_ready(dataset: str) -> str:
     return str(Path(dataset).resolve()) if Path(dataset).is_file() else dataset
 
 
-def write_html(path: Path) -> str:
-    """Write a notebook's page beside it, and return its title."""
-    notebook = nbformat.read(path, 4)
-    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    title = next(iter(re.findall(r"^# (.+)", prose, re.MULTILINE)), path.stem)
-    exporter = HTMLExporter()
-    exporter.register_preprocessor(TagRemovePreprocessor(remove_cell_tags={"hide-cell"}), True)
-    page = exporter.from_notebook_node(notebook, {"metadata": {"name": title}})[0]
-    page = re.sub(r'href="(\d\d_\w+)\.ipynb', r'href="\1.html', page)
-    page = page.replace('href="../', f'href="{ROOT.as_uri()}/')
-    path.with_suffix(".html").write_text(page, encoding="utf-8")
-    return title
+def current_runs(folder: Path) -> dict[str, Path]:
+    """The executed notebooks in a folder, apart from those that are older than their source."""
+    pairs = ((source, folder / source.name) for source in ROOT.glob("notebooks/*.ipynb"))
+    return {
+        source.name: run
+        for source, run in pairs
+        if run.exists() and run.stat().st_mtime >= source.stat().st_mtime
+    }
 
 
 @click.command()
 @click.argument("numbers", nargs=-1)
 @click.option("--dataset", default="", help="A set's name, or a labelled faces.csv.")
 @click.option("--seed", default=0)
-@click.option("--into", type=Path, default=ROOT / "build" / "course", help="The output folder.")
+@click.option("--into", type=Path, default=SITE, help="The output folder.")
 @click.option("--timeout", default=1800, help="Seconds that one cell may take.")
 @click.option("--jobs", default=min(2, os.cpu_count() or 1), help="Notebooks that run at once.")
 @click.option("--store", is_flag=True, help="Also store the outputs in notebooks/.")
@@ -117,9 +107,10 @@ def main(
     jobs: int,
     store: bool,
 ) -> None:
-    """Run the notebooks whose names start with NUMBERS, or all, into notebooks and HTML.
+    """Run the notebooks whose names start with NUMBERS, or all, and build the book from them.
 
-    With no --dataset, each uses its own kind of synthetic heads.
+    With no --dataset, each uses its own kind of synthetic heads. The other chapters are as they
+    were last run into that folder, or else as they are stored.
     """
     if store and (dataset or seed):
         raise click.UsageError("Stored outputs use the defaults: real faces may not be shared.")
@@ -132,8 +123,10 @@ def main(
     if dataset:
         parameters["dataset"] = made_ready(dataset)
     into = into.resolve()
+    if into == ROOT / "notebooks":
+        raise click.UsageError("--into would overwrite the notebooks. Use --store.")
     into.mkdir(parents=True, exist_ok=True)
-    items, failures = [], 0
+    failures = 0
     with ProcessPoolExecutor(jobs) as pool:
         outcomes = pool.map(
             partial(run, into=into, parameters=parameters, timeout=timeout), sources
@@ -141,15 +134,10 @@ def main(
         for source, outcome in zip(sources, outcomes, strict=True):
             target, ending = into / source.name, outcome.failure and f"FAILED in {outcome.failure}"
             click.echo(f"{source.name:36} {outcome.seconds:4.0f} s  {ending or 'ok'}")
-            link = f'<a href="{source.stem}.html">{html.escape(write_html(target))}</a>'
-            items.append(f"<li>{link} {html.escape(ending)}</li>")
             failures += bool(ending)
             if store and not ending:
                 shutil.copyfile(target, source)
-    name = html.escape(Path(dataset).name or "synthetic heads")
-    fields = {"dataset": name, "seed": seed, "items": "\n".join(items)}
-    page = PAGE.format(title="Head pose from low-quality images", **fields)
-    (into / "index.html").write_text(page, encoding="utf-8")
+    build(into, current_runs(into))
     click.echo(
         f"{len(sources) - failures} of {len(sources)} notebooks ran. Open {into / 'index.html'}"
     )

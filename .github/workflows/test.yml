@@ -27,7 +27,7 @@ jobs:
         run: make install-train TORCH="--extra-index-url https://download.pytorch.org/whl/cpu"
       - run: make test
       - if: env.EVERYTHING == 'true'
-        run: make mutation-test browser-test lowest-test
+        run: make book-test mutation-test browser-test lowest-test
 
   # The Makefile needs a POSIX system, so this installs and tests as a Windows user does.
   windows:

@@ -1,0 +1,112 @@
+"""From the repository's notebooks and docs to the pages that Sphinx reads."""
+
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from myst_parser.mdit_to_docutils.base import default_slugify
+from nbformat.v4 import new_markdown_cell
+
+ROOT = Path(__file__).resolve().parents[1]
+_LINK = re.compile(r"\[([^\[\]]+)\]\(([^)#\s]+)(#[^)]*)?\)")
+_NEIGHBOURS = re.compile(r"^(\[← |\[The course's README\]|Next: \[).*?(\n\n|\Z)", re.M | re.S)
+_LEFT_OUT = {"hide-cell", "injected-parameters"}
+_WIDGET_NOTE = "*In the notebook, the picture above has controls.*"
+_ORPHAN = "---\norphan: true\nnosearch: true\n---\n"  # a page that only links lead to
+
+
+def gather(into: Path, runs: Mapping[str, Path]) -> None:
+    """Write every page, at its path in the repository. ``runs`` replace stored notebooks."""
+    shutil.copytree(ROOT / "book", into, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "docs", into / "docs")
+    shutil.copytree(ROOT / "notebooks", into / "downloads", ignore=_all_but_notebooks)
+    (into / "notebooks").mkdir()
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *ROOT.glob("docs/*.md")):
+        text = _with_links(page.read_text(encoding="utf-8"), page, into)
+        (into / page.relative_to(ROOT)).write_text(text, encoding="utf-8")
+    for stored in ROOT.glob("notebooks/*.ipynb"):
+        notebook = nbformat.read(runs.get(stored.name, stored), 4)
+        notebook.cells = list(_chapter_cells(notebook, stored, into))
+        nbformat.write(notebook, into / "notebooks" / stored.name)
+
+
+def _all_but_notebooks(folder: str, names: list[str]) -> list[str]:
+    return [name for name in names if not name.endswith(".ipynb")]
+
+
+def _chapter_cells(notebook: Any, stored: Path, into: Path) -> Iterator[Any]:
+    """The cells that a reader of the book should see."""
+    heading = f"{{download}}`Download this notebook <../downloads/{stored.name}>`"
+    heading += _run_note(notebook.metadata.get("course_run", {}))
+    for cell in notebook.cells:
+        tags = set(cell.metadata.get("tags", []))
+        if tags & _LEFT_OUT or "papermill-error-cell-tag" in tags:
+            continue
+        if "widget" in tags:
+            yield new_markdown_cell(_WIDGET_NOTE)
+            continue
+        if cell.cell_type == "markdown":
+            text = _NEIGHBOURS.sub("", cell.source)  # the theme has its own previous and next
+            if text.startswith("# "):
+                text = text.replace("\n", f"\n\n{heading}\n", 1)
+            cell.source = _with_glossary(_with_links(text, stored, into))
+        elif "alt" in cell.metadata:
+            cell.metadata["mystnb"] = {"image": {"alt": cell.metadata["alt"]}}
+        yield cell
+
+
+def _run_note(run: Mapping[str, Any]) -> str:
+    """What a reader must know about a run that differs from the stored one."""
+    notes = []
+    if run.get("dataset") or run.get("seed"):
+        faces = f"`` {Path(run['dataset']).name} ``" if run.get("dataset") else "the usual faces"
+        notes.append(
+            f"This page was run on {faces}, with seed {run['seed']}, whatever its first cell "
+            "says. Its text describes the usual run."
+        )
+    if run.get("failed"):
+        notes.append("**This run failed.** The error is under its cell, and the rest did not run.")
+    return "".join(f"\n\n```{{note}}\n{note}\n```" for note in notes)
+
+
+def _with_glossary(text: str) -> str:
+    """With each term that a chapter introduces in bold linked to its entry."""
+    glossary = (ROOT / "docs/glossary.md").read_text(encoding="utf-8")
+    terms = {term.lower() for term in re.findall(r"^## (.+)", glossary, re.M)}
+
+    def linked(bold: re.Match[str]) -> str:
+        words = " ".join(bold[1].lower().split())
+        if not (matching := terms & {words, words.removesuffix("s")}):
+            return bold[0]
+        return f"[{bold[0]}](../docs/glossary.md#{default_slugify(matching.pop())})"
+
+    return re.sub(r"\*\*([^*]+)\*\*", linked, text)
+
+
+def _with_links(text: str, page: Path, into: Path) -> str:
+    """With the code, answers and other files that a page links to made into pages too."""
+
+    def linked(link: re.Match[str]) -> str:
+        words, address, anchor = link.groups("")
+        target = (page.parent / address).resolve()
+        if target.parent.name == "answers" and not target.exists():  # an instructor removed them
+            return words
+        if not target.is_file() or target.parent in (ROOT, ROOT / "docs", ROOT / "notebooks"):
+            return link[0]
+        name = target.relative_to(ROOT).as_posix()
+        (copy := into / name).parent.mkdir(parents=True, exist_ok=True)
+        if target.suffix == ".png":
+            shutil.copyfile(target, copy)
+            return link[0]
+        content = target.read_text(encoding="utf-8")
+        if target.suffix == ".md":
+            copy.write_text(_ORPHAN + content, encoding="utf-8")
+            return link[0]
+        listing = f"{_ORPHAN}# `{name}`\n\n````{target.suffix[1:]}\n{content}````\n"
+        copy.with_name(f"{copy.name}.md").write_text(listing, encoding="utf-8")
+        return f"[{words}]({address}.md{anchor})"
+
+    return _LINK.sub(linked, text)
