@@ -9,10 +9,15 @@ def to_box(x, y, w, h, shape):
     return corners * [width, height, width, height]
 
 
+def to_our_angles(theirs):
+    yaw, pitch, roll = np.degrees(theirs).T
+    return np.column_stack([pitch, -yaw, roll])
+
+
 ANSWERS = {
     "14.1": to_box,
     # Adding a constant changes neither a correlation nor a spread.
     "14.2": "c",
     # Averaging removes only what differs from frame to frame.
-    "14.3": "c",
+    "14.3": to_our_angles,
 }

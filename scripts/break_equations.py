@@ -34,6 +34,24 @@ SLIPS = {
         "evidence.mean(axis=-2",
         "11",
     ),
+    "Rodrigues' formula": (
+        "geometry/camera.py",
+        "cross @ cross / (1 + z)",
+        "cross @ cross / 2",
+        "15",
+    ),
+    "the camera's correction": (
+        "app/answering.py",
+        "camera.turn_to(centre), ",
+        "camera.turn_to(centre).T, ",
+        "16",
+    ),
+    "the filter's update": (
+        "tracking/filtering.py",
+        "prior.covariance - gain",
+        "prior.covariance - 0.5 * gain",
+        "18",
+    ),
 }
 
 

@@ -7,7 +7,18 @@ from typing import Any
 from headpose_lib.course.marking import Exercise, Unsolved, Wrong
 from headpose_lib.errors import HeadposeError
 
-_PARTS = ("basics", "geometry", "rbm", "fitters", "baselines", "tables", "patches", "network")
+_PARTS = (
+    "basics",
+    "geometry",
+    "rbm",
+    "fitters",
+    "baselines",
+    "tables",
+    "patches",
+    "network",
+    "space",
+    "finale",
+)
 
 
 def all_exercises() -> dict[str, Exercise]:

@@ -13,12 +13,14 @@ from headpose_lib.geometry import face_model
 BLUE, RED, GREEN = COLOURS[:3]
 
 
-def _arrow(axes: Axes, start: Any, end: Any, colour: str = "black", width: float = 1.5) -> None:
+def arrow(axes: Axes, start: Any, end: Any, colour: str = "black", width: float = 1.5) -> None:
+    """An arrow that reaches exactly from one point to another."""
     style = {"arrowstyle": "-|>", "color": colour, "lw": width, "shrinkA": 0, "shrinkB": 0}
     axes.annotate("", end, start, arrowprops=style)
 
 
-def _frame(colour: str) -> dict[str, Any]:
+def frame(colour: str) -> dict[str, Any]:
+    """The style of a rounded box around a text."""
     return {"boxstyle": "round,pad=0.4", "fc": "white", "ec": colour}
 
 
@@ -32,9 +34,9 @@ def three_approaches() -> None:
     axes = panels(1, size=7.5, height=2.4)[0]
     for row, ((name, stops), colour) in enumerate(zip(routes.items(), COLOURS, strict=False)):
         axes.text(-0.35, row, name, ha="right", va="center", color=colour, weight="bold")
-        _arrow(axes, (0, row), (2.82, row), colour, width=1)
+        arrow(axes, (0, row), (2.82, row), colour, width=1)
         for x, stop in zip(np.linspace(0, 3, len(stops)), stops, strict=True):
-            axes.text(x, row, stop, ha="center", va="center", bbox=_frame(colour))
+            axes.text(x, row, stop, ha="center", va="center", bbox=frame(colour))
     axes.set(xlim=(-1.3, 3.3), ylim=(2.5, -0.5))
     axes.set_axis_off()
     plt.show()
@@ -45,8 +47,8 @@ def camera_axes() -> None:
     front, side = panels(2, size=4, height=3, width_ratios=[1, 1.9])
     mean = face_model().mean
     draw_wireframe(front, mean[:, :2], "darkgrey", "what the camera sees")
-    _arrow(front, (0, 0), (0.72, 0), RED, 2)
-    _arrow(front, (0, 0), (0, 0.75), GREEN, 2)
+    arrow(front, (0, 0), (0.72, 0), RED, 2)
+    arrow(front, (0, 0), (0, 0.75), GREEN, 2)
     front.text(0.68, -0.06, "$x$", color=RED, size=14)
     front.text(0.06, 0.75, "$y$", color=GREEN, size=14)
     draw_wireframe(side, mean[:, [2, 1]], "darkgrey", "the same scene from the side")
@@ -54,8 +56,8 @@ def camera_axes() -> None:
     side.add_patch(Polygon([(-1.8, 0), (-1.58, -0.14), (-1.58, 0.14)], color="dimgrey"))
     side.text(-1.85, 0.33, "camera", ha="center")
     side.plot([-1.55, 0], [0, 0], ":", color="grey")
-    _arrow(side, (0, 0), (0.85, 0), "black", 2)
-    _arrow(side, (0, 0), (0, 0.75), GREEN, 2)
+    arrow(side, (0, 0), (0.85, 0), "black", 2)
+    arrow(side, (0, 0), (0, 0.75), GREEN, 2)
     side.text(0.8, -0.06, "$z$", size=14)
     side.text(0.06, 0.75, "$y$", color=GREEN, size=14)
     side.set(xlim=(-2.2, 1))
@@ -66,10 +68,10 @@ def turned_axes() -> None:
     """Where the x and y axes go under a turn about z, with y pointing down."""
     axes, angle = panels(1, size=4.6, height=3)[0], 25
     cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
-    _arrow(axes, (0, 0), (1, 0), "darkgrey")
-    _arrow(axes, (0, 0), (0, 1), "darkgrey")
-    _arrow(axes, (0, 0), (cos, sin), RED, 2)
-    _arrow(axes, (0, 0), (-sin, cos), GREEN, 2)
+    arrow(axes, (0, 0), (1, 0), "darkgrey")
+    arrow(axes, (0, 0), (0, 1), "darkgrey")
+    arrow(axes, (0, 0), (cos, sin), RED, 2)
+    arrow(axes, (0, 0), (-sin, cos), GREEN, 2)
     axes.plot([cos, cos], [0, sin], ":", color=RED)
     axes.plot([0, -sin], [cos, cos], ":", color=GREEN)
     for start in (0, 90):
@@ -177,7 +179,7 @@ def network(image: np.ndarray, widths: tuple[int, ...], hidden: int, outputs: li
     axes.text(0.75, -1.1, f"the crop\n3 × {pixels} × {pixels}", ha="center", va="top")
     left = 1.5
     for stage, width in enumerate(widths, 1):
-        _arrow(axes, (left + 0.08, 0), (left + 0.45, 0))
+        arrow(axes, (left + 0.08, 0), (left + 0.45, 0))
         left, side, sheets = left + 0.5, 1.5 / 1.5**stage, width // 8
         for sheet in reversed(range(sheets)):
             corner = left + 0.055 * sheet, 0.055 * (sheet - sheets / 2) - side / 2
@@ -186,12 +188,12 @@ def network(image: np.ndarray, widths: tuple[int, ...], hidden: int, outputs: li
         label = f"stage {stage}\n{width} × {pixels} × {pixels}"
         axes.text(left + across / 2, -1.1, label, ha="center", va="top")
         left += across
-    _arrow(axes, (left + 0.08, 0), (left + 0.45, 0))
+    arrow(axes, (left + 0.08, 0), (left + 0.45, 0))
     axes.add_patch(Rectangle((left + 0.5, -0.9), 0.16, 1.8, fc="#dcecf7", ec=BLUE))
     axes.text(left + 0.58, -1.1, f"hidden units\n{hidden}", ha="center", va="top")
     for y, name in zip(np.linspace(1.2, -1.2, len(outputs)), outputs, strict=True):
-        _arrow(axes, (left + 0.7, 0), (left + 1.5, y), "grey", width=1)
-        axes.text(left + 1.62, y, name, va="center", bbox=_frame(RED))
+        arrow(axes, (left + 0.7, 0), (left + 1.5, y), "grey", width=1)
+        axes.text(left + 1.62, y, name, va="center", bbox=frame(RED))
     axes.set(xlim=(-0.05, left + 4), ylim=(-1.7, 1.45), aspect=1)
     axes.set_axis_off()
     plt.show()

@@ -211,3 +211,12 @@ def show_row(
         if points is not None:
             draw_landmarks(axes, points[index])
     plt.show()
+
+
+def intervals(axes: Axes, means: Mapping[str, Iterable[float]], label: str) -> None:
+    """Named rows of a value, and the low and high ends of its interval, from the top down."""
+    value, low, high = np.transpose([list(mean) for mean in means.values()])
+    axes.errorbar(value, list(means), xerr=[value - low, high - value], fmt="o", capsize=3)
+    axes.margins(y=0.15)
+    axes.yaxis.set_inverted(True)
+    axes.set(xlabel=label)

@@ -1,11 +1,15 @@
 """What every notebook does first."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from headpose_lib.course.plots import use_style
 from headpose_lib.data import Faces
 from headpose_lib.errors import HeadposeError
+from headpose_lib.methods.net import Net
 from headpose_lib.threads import limit_threads
 
 TESTED_SETS = ("synthetic", "synthetic-wild", "aflw")  # the text's claims were tried on these
@@ -35,6 +39,14 @@ def with_landmarks(faces: Faces) -> Faces:
     if not faces.has_landmarks.any():
         raise HeadposeError(
             f"This notebook needs landmarks, and no face in {faces.name} has any. "
-            "Notebooks 00, 01 and 11 to 14 need only angles."
+            "Notebooks 00, 01 and 11 to 19 need only angles."
         )
     return faces[faces.has_landmarks]
+
+
+def with_whole_poses(faces: Faces) -> Faces:
+    """The faces with all three angles. It says so if some had to be taken from `net`."""
+    if not (unknown := np.isnan(faces.angles)).any():
+        return faces
+    print(f"{unknown.sum()} angles of {faces.name} are missing, so they are model-labelled by net.")
+    return replace(faces, angles=np.where(unknown, Net.load().predict(faces).angles, faces.angles))

@@ -187,12 +187,13 @@ def _predict(method: Method | Estimator, faces: Faces, size: float | None) -> Pr
     if isinstance(method, Method):
         prediction = method.predict_stream(method.cut_out(*pair) for pair in pictures())
     else:  # it gets copies, since it may draw on them
-        answers = [_as_angles(method(image.copy(), box.copy())) for image, box in pictures()]
+        answers = [as_angles(method(image.copy(), box.copy())) for image, box in pictures()]
         prediction = from_answers(np.array(answers))
     return _rows(prediction, np.argsort(order))
 
 
-def _as_angles(answer: ArrayLike | None) -> np.ndarray:
+def as_angles(answer: ArrayLike | None) -> np.ndarray:
+    """What an `Estimator` returned, as three numbers, which are NaN for None."""
     with suppress(TypeError, ValueError):
         return np.full(3, np.nan) if answer is None else np.asarray(answer, float).reshape(3)
     raise HeadposeError(f"The function must return pitch, yaw and roll, or None, not {answer!r}.")

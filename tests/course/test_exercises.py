@@ -10,12 +10,25 @@ from scipy.special import expit
 
 from headpose_lib.course import adopt
 from headpose_lib.course.checking import all_exercises, judge
-from headpose_lib.course.exercises import basics, fitters, geometry, network, patches, rbm, tables
+from headpose_lib.course.exercises import (
+    basics,
+    finale,
+    fitters,
+    geometry,
+    network,
+    patches,
+    rbm,
+    space,
+    tables,
+)
 from headpose_lib.course.layers import convolve
+from headpose_lib.course.small_network import backward
+from headpose_lib.course.turns import mean_rotation
+from headpose_lib.methods import load_method
 
 ROOT = Path(__file__).parents[2]
 CHOICES = {"00.1", "01.3", "02.1", "03.2", "04.2", "06.1", "07.1", "08.1", "09.1", "10.1"}
-CHOICES |= {"11.1", "12.2", "14.2", "14.3"}
+CHOICES |= {"11.1", "12.2", "14.2", "15.1", "16.1", "17.3", "18.1", "19.1"}
 
 
 def in_place_kmeans(data, count, rounds):
@@ -60,6 +73,20 @@ WRONG = {
     "13.2": (lambda *given: network.library_better_boxes(*given)[-1], "every box"),
     "13.3": (10, "further"),
     "14.1": (lambda x, y, w, h, s: np.array([x, y, x + w, y + h]) * (s[::-1] * 2), "centre"),
+    "14.3": (lambda angles: angles * [1, -1, 1], "radians"),
+    "15.2": (lambda a, b: space.library_turn_onto(b, a), "b to a"),
+    "15.3": (lambda rotations, rounds: mean_rotation(rotations), "still the mean"),
+    "16.2": (lambda good, size, risk: np.log(risk) // np.log(1 - good**size), "Round up"),
+    "16.3": (lambda *given: np.flatnonzero(space.library_ransac(*given)), "row numbers"),
+    "17.1": (lambda layers, values, d: backward(layers, [v + 1e-9 for v in values], d), "ReLU"),
+    "17.2": (0, "still get slopes"),
+    "18.2": (lambda *given: finale.library_smoother(*given)[::-1], "order of time"),
+    "18.3": (lambda same, new, count: same + new / count**0.5, "variances"),
+    "19.2": (
+        lambda ask, image, box, _: finale.library_opinions(ask, image, box, [(0, 0)]),
+        "shift",
+    ),
+    "19.3": (lambda image, box: [0, 0, 0], "Get it under"),
 }
 
 
@@ -70,7 +97,7 @@ def worked_answers(chapter):
     cells = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
     definitions = ast.Import | ast.ImportFrom | ast.FunctionDef
     body = [node for node in ast.parse("\n".join(cells)).body if isinstance(node, definitions)]
-    names = {}
+    names = {"seed": 0}
     exec(compile(ast.Module(body, type_ignores=[]), path.name, "exec"), names)
     return runpy.run_path(ROOT / "answers" / f"{path.stem}.py", names)["ANSWERS"]
 
@@ -152,6 +179,12 @@ def clusters_by_absolute_distance(data, count, rounds):
 def test_a_slip_that_changes_little_is_still_caught(number, answer):
     assert judge("03.3", filled_in).startswith("Right")
     assert judge(number, answer).startswith("Not yet")
+
+
+def test_net_itself_cannot_be_entered_in_the_challenge():
+    net = load_method("net")
+    verdict = judge("19.3", lambda *face: net.predict_stream([net.cut_out(*face)]).angles[0])
+    assert "net's answers" in verdict
 
 
 def unsolved(estimated, true):

@@ -69,6 +69,13 @@ def test_its_links_lead_somewhere_and_reach_its_neighbours(path, prose):
     assert neighbours - {path.name} <= set(links)
 
 
+def test_it_links_to_the_lists_and_its_reading_is_among_the_references(path, prose):
+    assert all(f"(../docs/{page}.md)" in prose for page in ("glossary", "notation", "bibliography"))
+    references = (path.parents[1] / "docs/bibliography.md").read_text(encoding="utf-8")
+    reading = " ".join(prose.partition("**Further reading**")[2].split())
+    assert [title for title in re.findall(r"\*(.+?)\*", reading) if title not in references] == []
+
+
 def test_its_cells_are_short_and_its_assertions_have_words(code):
     for cell in code:
         tree, lines = ast.parse(cell.source), cell.source.splitlines()

@@ -89,6 +89,19 @@ def corner_box(function: Any) -> str:
     return "Draw a few converted boxes before you trust a thousand."
 
 
+def other_convention(function: Any) -> str:
+    theirs = np.array([[0.5, -0.2, 0.1], [-1.0, 0.3, -0.4]])
+    right = np.degrees(theirs[:, [1, 0, 2]]) * [1, -1, 1]
+    slips = {
+        "Those are still radians.": np.radians(right),
+        "Those are still radians, and in their order.": theirs * [1, -1, 1],
+        "Our positive yaw turns the nose to the image's left.": right * [1, -1, 1],
+        "Our order is pitch, yaw, roll.": right[:, [1, 0, 2]],
+    }
+    attempt(function, theirs=theirs).compare(right, slips)
+    return "Had their turns been in another order, you would have had to go through the matrix."
+
+
 EXERCISES = {
     "13.1": Exercise(widening),
     "13.2": Exercise(better_boxes, substitute=library_better_boxes),
@@ -100,10 +113,5 @@ EXERCISES = {
         b="Then the yaw labels follow the estimated pitch, and the other way round. It sees that.",
         c="A shift changes no correlation and no spread. Look at faces with their labels drawn on.",
     ),
-    "14.3": choice(
-        "c",
-        a="Noise that is new in every frame does average away. Is the cover new in every frame?",
-        b="Five independent errors would give 1/√5. But the frames share their error.",
-        c="Averaging removes only what differs from frame to frame, and this error does not.",
-    ),
+    "14.3": Exercise(other_convention),
 }
