@@ -69,7 +69,7 @@ def noticed(file: str, right: str, wrong: str, number: str) -> bool:
             "-m",
             "pytest",
             "-xq",
-            "--nbval",
+            "--nbval-lax",  # a changed printout must not end the run before the assertion
             "--nbval-current-env",
             *map(str, notebooks),
         ]
