@@ -12,16 +12,16 @@ def my_turn_onto(a, b):
 
 
 def my_median(rotations, rounds):
-    M = mean_rotation(rotations)
+    centre = mean_rotation(rotations)
     for _ in range(rounds):
         pull, total_weight = np.zeros(3), 0
         for R in rotations:
-            arrow = minus(R, M)
+            arrow = minus(R, centre)
             weight = 1 / max(np.linalg.norm(arrow), 1e-6)
             pull += weight * arrow
             total_weight += weight
-        M = plus(M, pull / total_weight)
-    return M
+        centre = plus(centre, pull / total_weight)
+    return centre
 
 
 ANSWERS = {"15.1": "b", "15.2": my_turn_onto, "15.3": my_median}

@@ -3,8 +3,9 @@
 import numpy as np
 
 
-def tries_needed(good_share, sample_size, risk):
-    return int(np.ceil(np.log(risk) / np.log(1 - good_share**sample_size)))
+def least_good_share(tries, sample_size, risk):
+    one_try_fails = risk ** (1 / tries)
+    return (1 - one_try_fails) ** (1 / sample_size)
 
 
 def my_ransac(fit, points, tolerance, tries, rng):
@@ -20,4 +21,4 @@ def my_ransac(fit, points, tolerance, tries, rng):
     return inliers_of(np.flatnonzero(best))
 
 
-ANSWERS = {"16.1": "c", "16.2": tries_needed, "16.3": my_ransac}
+ANSWERS = {"16.1": "c", "16.2": least_good_share, "16.3": my_ransac}

@@ -18,6 +18,7 @@ def my_backward(layers, values, d_outputs):
 ANSWERS = {
     "17.1": my_backward,
     # Every z is negative. So h is 0, which silences W2's slopes, and the ReLU blocks W1's.
-    "17.2": -20,
+    # At the start z has a variance of 2, so the largest of 64 × 128 is about 4 × 1.41.
+    "17.2": -6,
     "17.3": "b",
 }

@@ -16,8 +16,9 @@ def my_smoother(states, covariances, A, C):
     return smooth
 
 
-def error_after_averaging(same, new, count):
-    return np.sqrt(same**2 + new**2 / count)
+def frames_needed(same, new, share):
+    allowed_variance = ((1 + share) * same) ** 2
+    return int(np.ceil(new**2 / (allowed_variance - same**2)))
 
 
-ANSWERS = {"18.1": "c", "18.2": my_smoother, "18.3": error_after_averaging}
+ANSWERS = {"18.1": "c", "18.2": my_smoother, "18.3": frames_needed}

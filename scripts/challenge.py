@@ -4,6 +4,7 @@ import secrets
 from pathlib import Path
 
 import click
+import numpy as np
 import pandas as pd
 
 from headpose_lib.app.commands import plain_errors
@@ -11,6 +12,8 @@ from headpose_lib.course import challenge
 from headpose_lib.data import load
 from headpose_lib.errors import HeadposeError
 from headpose_lib.evaluation.predictions import score_file
+from headpose_lib.evaluation.scoring import paired_lead, score
+from headpose_lib.methods import load_method
 
 _SEED_BITS = 60  # too many for anyone to try them all
 
@@ -41,7 +44,7 @@ def mark(folder: Path, entries: tuple[Path, ...]) -> None:
     """Rank ENTRIES, the students' CSV files, on the ladder of the challenge in FOLDER."""
     faces = load(folder / "faces.csv")
     rows = {name: {"error": error} for name, error in challenge.ladder(faces).items()}
-    refused = []
+    by_net, refused = score(load_method("net"), faces), []
     for entry in entries:
         try:
             result = score_file(entry, faces)
@@ -50,8 +53,14 @@ def mark(folder: Path, entries: tuple[Path, ...]) -> None:
         except (HeadposeError, OSError) as error:
             refused.append(f"{entry} was not marked. {error}")
             continue
-        mean = result.mean
-        rows[str(entry)] = {"error": mean.value, "95% low": mean.low, "95% high": mean.high}
+        lead = paired_lead(result, by_net)
+        rows[str(entry)] = {
+            "error": result.mean.value,
+            "lead over net": lead.value,
+            "95% low": lead.low,
+            "95% high": lead.high,
+            "% answered": 100 * np.mean(np.asarray(result.prediction.is_face)),
+        }
     table = pd.DataFrame(rows).T.sort_values("error")
     click.echo(table.to_string(float_format="{:.2f}".format, na_rep=""))
     if refused:

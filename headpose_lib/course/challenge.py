@@ -16,6 +16,7 @@ from headpose_lib.data import Faces, degrade, load, read_image
 from headpose_lib.data.splits import SPLITS
 from headpose_lib.data.synthetic import wild_people
 from headpose_lib.data.table import BOX
+from headpose_lib.errors import HeadposeError
 from headpose_lib.evaluation.intervals import Mean
 from headpose_lib.evaluation.scoring import Estimator, as_angles, mean_error
 from headpose_lib.geometry import ANGLES, angle_errors
@@ -70,7 +71,9 @@ def write(labelled: Faces, folder: Path) -> None:
 
 def enter(estimator: Estimator, handout: str | Path, entry: str | Path) -> None:
     """Run an estimator on a handout's faces, and write its answers as a CSV file."""
-    table = pd.read_csv(Path(handout, "boxes.csv"))
+    if not (boxes := Path(handout, "boxes.csv").resolve()).is_file():
+        raise HeadposeError(f"There is no {boxes}. Put the handout's folder beside the notebook.")
+    table = pd.read_csv(boxes)
     table[list(ANGLES)] = [
         as_angles(estimator(read_image(Path(handout, name)).copy(), box.copy()))
         for name, box in zip(table.image, table[list(BOX)].to_numpy(), strict=True)

@@ -25,6 +25,7 @@ _GLANCES = (
 _COVERED, _COVER_GREY = (1.45, 1.85), 110  # seconds
 _HIDDEN_WITHIN = 0.8  # face sizes between the two, at which the further one cannot be seen
 _SHOWN_WIDTH, _SHOWN_COLOURS = 600, 128
+_SHOWN_ERROR = 13  # degrees
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -88,7 +89,10 @@ def play(frames: Sequence[np.ndarray], fps: float) -> None:
 
 
 def timeline(clip: Clip, truth: np.ndarray, yaws: Mapping[str, np.ndarray]) -> None:
-    """Named yaws over the truth, and under that their errors. The first are drawn as dots."""
+    """Named yaws over the truth, and under that their errors. The first are drawn as dots.
+
+    Those of the first that are off the scale become triangles at its edge.
+    """
     whole, errors = panels(1, 2, size=8, height=2.4, sharex=True)
     whole.plot(clip.times, truth, "k:")
     errors.axhline(0, color="black", ls=":")
@@ -96,10 +100,31 @@ def timeline(clip: Clip, truth: np.ndarray, yaws: Mapping[str, np.ndarray]) -> N
         style: dict[str, Any] = {} if index else {"ls": "", "marker": ".", "color": "grey"}
         whole.plot(clip.times, path, label=name, **style)
         errors.plot(clip.times, path - truth, **style)
+    misses = next(iter(yaws.values())) - truth
+    for sign, marker in ((1, "^"), (-1, "v")):
+        if len(beyond := clip.times[sign * misses > _SHOWN_ERROR]):
+            edge, worst = sign * (_SHOWN_ERROR - 1), np.max(sign * misses)
+            errors.plot(beyond, np.full(len(beyond), edge), marker, color="grey")
+            errors.text(beyond[-1], edge, f"    up to {worst:.0f}° off", va="center", size=9)
     for axes in (whole, errors):
         axes.axvspan(*clip.times[clip.covered][[0, -1]], color="grey", alpha=0.15)
     whole.text(clip.times[clip.covered].mean(), 40, "covered", ha="center", color="dimgrey")
     whole.set(ylabel="yaw (°); dotted is true", ylim=(-60, 55))
-    errors.set(xlabel="time (s)", ylabel="less the truth (°)", ylim=(-13, 13))
+    errors.set(xlabel="time (s)", ylabel="estimate − truth (°)", ylim=(-_SHOWN_ERROR, _SHOWN_ERROR))
     whole.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    plt.show()
+
+
+def trade_off(
+    curves: Mapping[str, Sequence[tuple[float, float]]], first_labels: Mapping[str, str]
+) -> None:
+    """Named curves of (error, jitter), some with a label at their first point."""
+    axes = panels(1, size=5.5, height=3.6)[0]
+    for name, pairs in curves.items():
+        errors, jitters = np.transpose(pairs)
+        (line,) = axes.plot(jitters, errors, "o-", label=name)
+        label = f"{first_labels.get(name, '')}  "
+        axes.text(jitters[0], errors[0], label, color=line.get_color(), ha="right", va="center")
+    axes.set(xlabel="jitter (°)", ylabel="error (°)", xlim=0, ylim=0)
+    axes.legend(loc="upper right")
     plt.show()

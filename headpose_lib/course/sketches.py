@@ -93,7 +93,7 @@ def off_centre() -> None:
 
 def backpropagation() -> None:
     """The values on their way forwards, and their slopes on the way back."""
-    axes = panels(1, size=8, height=2)[0]
+    axes = panels(1, size=8, height=2.8)[0]
     forwards = ("times $W_1$, plus $b_1$", "ReLU", "times $W_2$, plus $b_2$", "distance from $t$")
     backwards = ("", "where $h > 0$", r"times $W_2^\top$", r"$e\,/\,\Vert e \Vert$")
     for x, name in enumerate("xzhyL"):
@@ -106,6 +106,12 @@ def backpropagation() -> None:
         if back:
             arrow(axes, (x + 0.85, 0) if x < 3 else (4, 0.72), (x + 0.16, 0), RED)
             axes.text(x + 0.55, -0.3 if x < 3 else 0.05, back, ha="center", color=RED)
-    axes.set(xlim=(-0.2, 4.2), ylim=(-0.5, 1.5))
+    for x, slope in (
+        (1, r"$\delta W_1 = x^\top \delta z$"),
+        (3, r"$\delta W_2 = h^\top \delta y$"),
+    ):
+        arrow(axes, (x, -0.25), (x, -0.75), RED)
+        axes.text(x, -1, slope, size=13, ha="center", va="center", bbox=frame(RED))
+    axes.set(xlim=(-0.2, 4.2), ylim=(-1.3, 1.5))
     axes.set_axis_off()
     plt.show()

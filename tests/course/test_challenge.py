@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from challenge import main
 from headpose_lib.course import challenge
+from headpose_lib.errors import HeadposeError
 from headpose_lib.geometry import ANGLES
 
 SEED = 987_654_321_012
@@ -22,6 +23,11 @@ def test_the_handout_holds_no_pose_and_no_seed(exam):
     assert list(handout) == ["image", "x0", "y0", "x1", "y1"] and len(handout) == challenge.COUNT
     assert {path.name for path in (exam / "handout").iterdir()} == {"boxes.csv", *handout.image}
     assert str(SEED) not in handout.to_csv()
+
+
+def test_a_missing_handout_is_named(tmp_path):
+    with pytest.raises(HeadposeError, match="beside the notebook"):
+        challenge.enter(lambda image, box: [0, 0, 0], tmp_path / "handout", tmp_path / "entry.csv")
 
 
 def test_a_challenge_is_not_overwritten(exam):
@@ -47,6 +53,9 @@ def test_entries_are_ranked_and_a_bad_one_stops_no_other(exam, tmp_path, monkeyp
     frontal = truth[list(ANGLES)].abs().to_numpy().mean()
     assert float(errors["frontal.csv"]) == pytest.approx(frontal, abs=0.01)
     assert float(errors["only-one.csv"]) == pytest.approx(frontal, abs=0.2)
+    rows = {line.split()[0]: line.split()[1:] for line in result.stdout.splitlines()[1:]}
+    assert float(rows["near.csv"][1]) == pytest.approx(float(errors["net"]) - 2, abs=0.02)
+    assert (rows["near.csv"][-1], rows["only-one.csv"][-1]) == ("100.00", "0.25")
     assert result.exit_code == 1
     assert all(f"{name} was not marked" in result.stderr for name in entries[::2][:2])
 

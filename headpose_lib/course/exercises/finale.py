@@ -13,6 +13,7 @@ from headpose_lib.geometry import angle_errors, mirror_angles
 from headpose_lib.methods import load_method
 
 _CHECKING_SEED, _PASS_MARK = 1900, 7.6
+_LOWEST_BIAS = -8
 
 
 def _flat(slopes: Layers) -> np.ndarray:
@@ -31,34 +32,38 @@ def any_depth(function: Any) -> str:
     for sizes in ([5, 4, 2], [3, 6, 5, 4, 2]):
         layers = [[rng.normal(size=a.shape) for a in pair] for pair in new_network(sizes, rng)]
         values, blame = forward(layers, rng.normal(size=(7, sizes[0]))), rng.normal(size=(7, 2))
-        tried = attempt(flattened, layers=layers, values=values, d_outputs=blame)
+        attempt(flattened, layers=layers, values=values, d_outputs=blame)
         found, right = returned[-1], backward(layers, values, blame)
         shapes = [[np.shape(part) for part in pair] for pair in found]
         wanted = [[part.shape for part in pair] for pair in right]
         if shapes == wanted[::-1]:
-            raise tried.wrong("The pairs are in reverse. Put the first layer's first.")
+            raise Wrong("The pairs are in reverse. Put the first layer's first.")
         if shapes != wanted:
-            raise tried.wrong(f"The slopes have the shapes {shapes}, and should have {wanted}.")
+            raise Wrong(f"The slopes have the shapes {shapes}, and should have {wanted}.")
         for number in reversed(range(len(layers))):
+            where = f"`layers[{number}]` of a network with the sizes {sizes}"
             if not np.allclose(found[number][0], right[number][0]):
-                raise tried.wrong(
-                    f"The slopes of layer {number}'s W are wrong, and any later ones are right. "
+                raise Wrong(
+                    f"For {where}, the slopes of W are wrong, and any later ones are right. "
                     "On its way back, the blame must pass the later weights and then the ReLU."
                 )
             if not np.allclose(found[number][1], right[number][1]):
-                raise tried.wrong(f"Layer {number}'s b is wrong. Add the blame up over the faces.")
+                raise Wrong(f"For {where}, those of b are wrong. Add the blame up over the faces.")
     return "That loop, with a rule for each kind of layer, is what every framework runs."
 
 
 def dead_units(answer: Any) -> str:
     rng = np.random.default_rng(0)
     layers = new_network([256, 128, 3], rng)
-    layers[0][1] += numbers(answer, within=(-100, 100))
+    bias = numbers(answer, within=(-100, 100))
+    layers[0][1] += bias
     values = forward(layers, rng.normal(size=(64, 256)))
     if awake := np.count_nonzero(values[1].any(axis=0)):
         raise Wrong(
             f"{awake} of the 128 hidden units still get slopes. When does a ReLU pass none?"
         )
+    if bias < _LOWEST_BIAS:
+        raise Wrong("That silences them, but one much nearer to zero does too. How large can z be?")
     return (
         "No unit is ever awake, so none gets blame, and none can wake. Too high a rate does this."
     )
@@ -98,15 +103,18 @@ def smoother(function: Any) -> str:
     return "Every frame now draws on the whole clip, for the price of a second pass."
 
 
-def after_averaging(function: Any) -> str:
-    slips = {
-        "That is the variance. Take its square root.": 9 + 16 / 4,
-        "Add the variances, and not the standard deviations.": 3 + 4 / 2,
-        "Only the new part shrinks.": 5 / 2,
-    }
-    attempt(function, same=3.0, new=4.0, count=4).compare(np.sqrt(13), slips)
-    attempt(function, same=1.0, new=6.0, count=12).compare(2)
-    return "With parts of 3° and 2°, one frame errs by 3.6°, and a thousand still err by 3.0°."
+def frames_worth(function: Any) -> str:
+    for same, new, share in ((1.0, 6.0, 0.1), (2.0, 9.0, 0.03)):
+        exact = new**2 / (((1 + share) * same) ** 2 - same**2)
+        slips = {
+            "Round up to a whole number of frames.": exact,
+            "Round up, or the frames are not quite enough.": np.floor(exact),
+            "The share is of the standard deviation, so square 1 + share.": np.ceil(
+                new**2 / (share * same**2)
+            ),
+        }
+        attempt(function, same=same, new=new, share=share).compare(np.ceil(exact), slips)
+    return "With parts of 3° and 2°, three frames come within 10%. A thousand do little more."
 
 
 def _looks(estimator: Estimator, image: np.ndarray, box: np.ndarray, shifts: Any) -> np.ndarray:
@@ -144,10 +152,12 @@ def opinions(function: Any) -> str:
     tried = attempt(function, estimator=estimator, image=image, box=box, shifts=shifts)
     tried.require_shape((3,))
     unturned = np.stack([looks[:, 0], mirror_angles(looks[:, 1])])
+    roll_unturned = np.stack([looks[:, 0], looks[:, 1] * [1, 1, -1]])
     slips = {
         "That is the mean of the angles. Average the rotations.": looks.mean(axis=(0, 1)),
         "Ask in the mirror too.": _mean_angles(looks[:, 0]),
         "Change the signs of a mirrored answer's yaw and roll.": _mean_angles(unturned),
+        "A mirror changes the sign of the roll too.": _mean_angles(roll_unturned),
         "Move the box by each shift.": library_opinions(estimator, image, box, [(0, 0)]),
     }
     for reason, result in {"": _mean_angles(looks), **slips}.items():
@@ -190,7 +200,7 @@ EXERCISES = {
         c="The gains are 1/2, 1/3, 1/4 and so on. It grows so sure that it stops listening.",
     ),
     "18.2": Exercise(smoother, substitute=library_smoother),
-    "18.3": Exercise(after_averaging),
+    "18.3": Exercise(frames_worth),
     "19.1": choice(
         "b",
         a="That holds for one chosen at random. But this one was chosen for its luck.",

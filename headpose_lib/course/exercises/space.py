@@ -1,6 +1,5 @@
 """The exercises of notebooks 15 and 16."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
@@ -69,16 +68,16 @@ def median(function: Any) -> str:
     return "Each wild estimate now pulls no harder than a good one."
 
 
-def tries(function: Any) -> str:
-    for share, size, risk in ((0.5, 4, 0.01), (0.8, 6, 0.001), (0.3, 3, 0.05)):
-        exact = math.log(risk) / math.log(1 - share**size)
+def good_share(function: Any) -> str:
+    for tries, size, risk in ((100, 6, 0.01), (20, 3, 0.001), (500, 4, 0.05)):
+        all_good = 1 - risk ** (1 / tries)
+        right = all_good ** (1 / size)
         slips = {
-            "Round up, or the tries are not quite enough.": math.floor(exact),
-            "Round up to a whole number of tries.": exact,
+            "That is the chance that a whole sample is good. Take its m-th root.": all_good,
+            "That is the share of bad points.": 1 - right,
         }
-        tried = attempt(function, good_share=share, sample_size=size, risk=risk)
-        tried.compare(math.ceil(exact), slips)
-    return "It does not depend on how many points there are, only on the share that is good."
+        attempt(function, tries=tries, sample_size=size, risk=risk).compare(right, slips)
+    return "With 100 tries of six, 60% of the points must be good, however many there are."
 
 
 def library_ransac(
@@ -98,17 +97,23 @@ def library_ransac(
 
 
 def ransac(function: Any) -> str:
-    rng = np.random.default_rng(0)
+    for seed in range(4):  # on one, the last try may be the best by luck
+        _judge_ransac(function, np.random.default_rng(seed))
+    return "The same loop fits lines, planes and panoramas. Only `fit` changes."
+
+
+def _judge_ransac(function: Any, rng: np.random.Generator) -> None:
     shape, good = rng.uniform(-20, 20, (40, 2)), np.arange(40) % 4 > 0
     misses = np.where(good[:, None], rng.uniform(-0.5, 0.5, (40, 2)), [40, 0])
     misses[1], good[1] = 2.4, False  # within the tolerance in x and in y, but not in a line
+    misses[2] = [2.2, 0]  # within it, though its square is not
     points = shape + misses + np.array([50, 30])
     asked: list[np.ndarray] = []
 
     def fit(rows: Any) -> np.ndarray:
         """A pose that is only a shift."""
         asked.append(np.arange(len(points))[rows])
-        return shape + (points - shape)[rows].mean(axis=0)
+        return shape + (points - shape)[rows].sum(axis=0) / max(len(asked[-1]), 1)
 
     tried = attempt(function, fit=fit, points=points, tolerance=3, tries=60, rng=rng)
     if tried.result.shape != good.shape:
@@ -118,21 +123,20 @@ def ransac(function: Any) -> str:
     if len(asked) < 60:
         raise tried.wrong(f"It made {len(asked)} fits, and should make one for each try.")
     if len(asked[-1]) <= _SAMPLE:
-        raise tried.wrong("At the end, fit the whole of the largest set of inliers.")
+        raise tried.wrong("At the end, fit the whole of the largest set of inliers of any try.")
     if not tried.equals(good):
         raise tried.wrong(
             f"It keeps {tried.result.sum():.0f} points, and {good.sum()} are good. Keep the "
             "largest set, and measure each point's straight-line distance."
         )
-    return "The same loop fits lines, planes and panoramas. Only `fit` changes."
 
 
 EXERCISES = {
     "15.1": choice(
         "b",
         a="a + b equals b + a. Does the order of two turns never matter? Try it.",
-        b="Two small turns give 1 + [a] + [b] + [a][b], and the last term is tiny. "
-        "That is why a map is true near its centre.",
+        b="It also holds nearly for any two small turns. They give 1 + [a]× + [b]× + [a]×[b]×, "
+        "and the last term is tiny. That is why a map is true near its centre.",
         c="Try quarter turns about x and y, in both orders.",
     ),
     "15.2": Exercise(turn_onto, substitute=library_turn_onto),
@@ -140,9 +144,9 @@ EXERCISES = {
     "16.1": choice(
         "c",
         a="The face gets larger, and so does the misplacement of each point. What about the ratio?",
-        b="The misses grow in pixels, but so does the face. Where is f in the share δ / Z₀?",
+        b="The misses grow in pixels, but so does the face. Has any ray of light changed?",
         c="Zooming only enlarges the picture. To flatten the perspective, you must step back.",
     ),
-    "16.2": Exercise(tries),
+    "16.2": Exercise(good_share),
     "16.3": Exercise(ransac, substitute=library_ransac),
 }
