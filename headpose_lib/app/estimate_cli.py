@@ -25,7 +25,7 @@ def _parse_box(
         return None
     with suppress(ValueError):
         if len(numbers := tuple(map(float, text.split(",")))) in (4, 5):  # a fifth is a score
-            return numbers[:4]
+            return numbers
     raise click.BadParameter(f"{text!r} is not four numbers x0,y0,x1,y1.")
 
 
@@ -88,18 +88,19 @@ def estimate(
         raise click.UsageError("Give only one of --boxes, --box and --crop.")
     if box_format != "xyxy" and not (boxes or box):
         raise click.UsageError("--box-format needs --box or --boxes.")
-    import numpy as np
-
     from headpose_lib.app import batch, report
     from headpose_lib.app.estimating import check_options
     from headpose_lib.app.output import check_output, progress, send_rows
+    from headpose_lib.data.boxes import as_boxes
     from headpose_lib.data.table import BOX_NAMES, Table
     from headpose_lib.methods import load_method
 
     check_options(fov, min_size, has_boxes=bool(boxes or box or crop))
     estimator = load_method(method, model)
     table = Table(boxes, BOX_NAMES[box_format]) if boxes else None
-    listed = list(batch.jobs_in_paths(paths, np.array(box) if box else None, crop, draw))
+    listed = list(
+        batch.jobs_in_paths(paths, as_boxes(box, box_format)[0] if box else None, crop, draw)
+    )
 
     def jobs() -> Iterator[batch.Job]:
         """Made anew for each pass, since a table may have millions."""

@@ -50,7 +50,7 @@ def estimate(
     if boxes is None:
         cuts = cut_detected(method, pixels, min_size, camera)
     else:
-        corners = to_corners(as_boxes(boxes), box_format, pixels.shape)
+        corners = to_corners(as_boxes(boxes, box_format), box_format, pixels.shape)
         cuts = [cut(method, pixels, box, camera) for box in corners]
     return answer(method, cuts, in_camera_frame=fov is not None)
 

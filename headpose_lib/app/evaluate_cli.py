@@ -41,7 +41,9 @@ def evaluate(
     force: bool,
 ) -> None:
     """Score a method on the test faces of a set or of a labelled CSV file."""
-    if plot and (plot.exists() or plot.suffix.lower() not in (".png", ".pdf", ".svg")):
+    if plot and plot.exists():
+        raise click.BadParameter(f"{plot} exists. Name a new file.", param_hint="--plot")
+    if plot and plot.suffix.lower() not in (".png", ".pdf", ".svg"):
         raise click.BadParameter("name a new .png, .pdf or .svg file.", param_hint="--plot")
     if predictions and sizes:
         raise click.UsageError("--predictions were made at one size, so --size cannot go with it.")
@@ -61,6 +63,6 @@ def evaluate(
     scores += [(None, theirs)] if theirs else []
     if output:
         with with_receipt(output), replacing(output) as partial:
-            partial.write_bytes(evaluating.face_errors(scores))
+            partial.write_bytes(evaluating.face_errors(scores, output.parent.resolve()))
     if plot:
         evaluating.save_plot(scores, plot)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from headpose_lib.app.report import as_path, as_text, encode, two_decimals
+from headpose_lib.app.report import as_path, as_text, encode, seen_from, two_decimals
 from headpose_lib.data import Faces
 from headpose_lib.data.catalogue import SETS, find_table, load
 from headpose_lib.data.sets.labelled import LabelledTable
@@ -15,6 +15,7 @@ from headpose_lib.geometry import ANGLES
 from headpose_lib.writing import replacing
 
 Scores = list[tuple[float | None, Score]]  # each with its faces' size, if they were shrunk
+_ROUNDING = 0.005  # degrees: a lead that a CSV file's two decimals could make
 
 
 def faces_to_score(dataset: str, split: str | None) -> tuple[Faces, str]:
@@ -52,20 +53,25 @@ def summary(scores: Scores, theirs: Score | None) -> str:
 def _comparison(ours: Score, theirs: Score) -> str:
     lead = paired_lead(ours, theirs)
     verdict = "These faces cannot tell them apart."
-    if lead.low > 0 or lead.high < 0:
+    if lead.low > _ROUNDING or lead.high < -_ROUNDING:
         verdict = f"{(ours if lead.low > 0 else theirs).method} is better."
     return f"Face by face, {theirs.method}'s error less {ours.method}'s is {lead}. {verdict}"
 
 
-def face_errors(scores: Scores) -> bytes:
-    """CSV with a row for each face of each score. Boxes are those of the full-size pictures."""
+def face_errors(scores: Scores, folder: Path) -> bytes:
+    """CSV for a file in ``folder``, with a row for each face of each score.
+
+    Boxes are those of the full-size pictures.
+    """
     per_angle = [f"{angle}{part}" for part in ("", "_true", "_error") for angle in ANGLES]
     rows = [["image", *BOX, "group", "method", "size", *per_angle, "mean_error"]]
     for size, one in scores:
         faces, errors = one.faces, one.errors
         figures = np.c_[one.prediction.angles, faces.angles, errors, np.nanmean(errors, axis=1)]
         for index, source in enumerate(faces.sources):
-            name = as_path(str(source if isinstance(source, Path) else faces.ids[index]))
+            name = as_path(
+                seen_from(folder, source) if isinstance(source, Path) else str(faces.ids[index])
+            )
             texts = [as_text(faces.groups[index]), as_text(one.method), f"{size:g}" if size else ""]
             box = map(two_decimals, faces.boxes[index])
             rows.append([name, *box, *texts, *map(two_decimals, figures[index])])

@@ -127,8 +127,12 @@ def _image_name(job: Job, folder: Path | None) -> str:
     if not folder or not job.path or Path(job.name).is_absolute():
         return job.name
     try:
-        path = job.path.parent.resolve() / job.path.name
+        return seen_from(folder, job.path)
     except (UnicodeEncodeError, RuntimeError):  # the locale cannot spell it, or its links loop
         return job.name
-    same_drive = path.anchor == folder.anchor
-    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
+
+
+def seen_from(folder: Path, path: Path) -> str:
+    """A file's path relative to a resolved folder, unless it is on another drive."""
+    path = path.parent.resolve() / path.name
+    return Path(os.path.relpath(path, folder) if path.anchor == folder.anchor else path).as_posix()

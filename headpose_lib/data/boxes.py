@@ -21,7 +21,7 @@ def check_format(box_format: str) -> None:
         )
 
 
-def as_boxes(boxes: ArrayLike) -> np.ndarray:
+def as_boxes(boxes: ArrayLike, box_format: str = "xyxy") -> np.ndarray:
     """One box or several as (N, 4). A fifth number, a detector's score, is dropped."""
     problem = "boxes must be four numbers such as x0, y0, x1, y1, or a list of such boxes"
     try:
@@ -32,7 +32,10 @@ def as_boxes(boxes: ArrayLike) -> np.ndarray:
         return np.empty((0, 4))
     if array.ndim not in (1, 2) or array.shape[-1] not in (4, 5):
         raise HeadposeError(f"{problem}, not an array of shape {array.shape}.")
-    return np.atleast_2d(array)[:, :4]
+    array = np.atleast_2d(array)
+    if box_format == "yolo" and array.shape[1] == 5 and (array[:, 0] % 1 == 0).all():
+        raise HeadposeError("That yolo box starts with its class. Leave the class out.")
+    return array[:, :4]
 
 
 def to_corners(boxes: np.ndarray, box_format: str, image_shape: tuple[int, ...]) -> np.ndarray:
@@ -55,7 +58,7 @@ def check_box(box: np.ndarray, image_shape: tuple[int, ...]) -> None:
     if not math.isfinite(x0 + y0 + x1 + y1):
         fault = "has a corner that is missing or not a number"
     elif x1 < x0 or y1 < y0:
-        fault = "is reversed: it must be left, top, right, bottom, not x, y, width, height"
+        fault = "is reversed: it must be left, top, right, bottom, or else needs the format xywh"
     elif x1 == x0 or y1 == y0:
         fault = "is empty"
     elif max(x1 - x0, y1 - y0) < _SMALLEST:

@@ -23,7 +23,12 @@ _CORNERS = (("x", "y"), ("x0", "y0"), ("left", "top"))
 _CENTRES = (("cx", "cy"), ("x", "y"), ("x_center", "y_center"))
 # For each box format, the names that its four columns may have.
 BOX_NAMES: dict[str, list[tuple[str, ...]]] = {
-    "xyxy": [BOX],
+    "xyxy": [
+        BOX,
+        ("xmin", "ymin", "xmax", "ymax"),
+        ("x1", "y1", "x2", "y2"),
+        ("left", "top", "right", "bottom"),
+    ],
     "xywh": [*(corner + size for corner in _CORNERS for size in _SIZES), BOX],
     "cxcywh": [*(centre + size for centre in _CENTRES for size in _SIZES), BOX],
 }
@@ -148,7 +153,7 @@ class Table:
     ) -> tuple[str, int, list[str], tuple[str, ...]]:
         """The delimiter, line, cells and box names of the first row that lacks fewest columns."""
         best: tuple[str, int, list[str], tuple[str, ...]] = ",", 1, [], box_names[0]
-        missing = needed = ["image", *box_names[0]]
+        missing, needed = ["image", *box_names[0]], ["image", *min(box_names, key=len)]
         for box, mark in product(box_names, _DELIMITERS):
             for number, cells in islice(self._records(mark, strict=False), _HEADER_WITHIN):
                 lacks = [name for name in ("image", *box) if name not in _names(cells)]
@@ -156,12 +161,16 @@ class Table:
                     best, missing = (mark, number, cells, box), lacks
         _, line, header, box = best
         if missing:
-            has_sizes = any(set(size) <= set(_names(header)) for size in _SIZES)
+            formats = [name for name, boxes in BOX_NAMES.items() if _among(boxes, header)]
+            hint = f" Its boxes suit estimate's --box-format {formats[0]}." if formats else ""
             raise HeadposeError(
-                f"{self.path} needs a header with the columns {', '.join(needed[:-1])} and "
-                f"{needed[-1]}. The closest is line {line}, which lacks {', '.join(missing)}."
-                + " For boxes with a width and height, estimate has --box-format."
-                * has_sizes
+                f"{self.path} needs a header with: {', '.join(needed)}. The closest is line "
+                f"{line}, which lacks {', '.join(missing)}.{'' if 'image' in missing else hint}"
+            )
+        if box != BOX and _among([BOX], header):  # a width and height may be the image's
+            raise HeadposeError(
+                f"In {self.path}, the box could be {', '.join(box)} or {', '.join(BOX)}. "
+                "Rename or remove the columns that are not the box."
             )
         if twice := [name for name in (*COLUMNS, *box) if _names(header).count(name) > 1]:
             raise HeadposeError(f"Line {line} of {self.path} has the column {twice[0]} twice.")
@@ -187,6 +196,11 @@ def read_text(path: Path) -> str:
 def _looks_like_a_row(text: str, delimiter: str) -> bool:
     numbers = [cell for cell in text.split(delimiter) if re.fullmatch(r"[-+\d.,\s]+", cell)]
     return len(numbers) >= len(BOX)
+
+
+def _among(boxes: Sequence[tuple[str, ...]], header: list[str]) -> list[tuple[str, ...]]:
+    """Those sets of names for a box that a header has in full."""
+    return [box for box in boxes if set(box) <= set(_names(header))]
 
 
 def _names(cells: list[str]) -> list[str]:

@@ -12,18 +12,21 @@ _NEAR = 0.5  # degrees, within which two labels are the same
 _MOSTLY = 0.9  # the share of labels that, being the same, makes a column constant
 
 
-def label_faults(estimated: np.ndarray, labels: np.ndarray) -> list[str]:
-    """A sentence for each sign of radians, an opposite sign, or swapped columns."""
+def label_faults(estimated: np.ndarray, labels: np.ndarray, noun: str = "labels") -> list[str]:
+    """A sentence for each sign of radians, an opposite sign, or swapped columns in the labels.
+
+    To judge estimates by labels that are trusted, exchange the two, and give another ``noun``.
+    """
     faults = []
     if tiny := [
         a for a, e, label in zip(ANGLES, estimated.T, labels.T, strict=True) if _radians(e, label)
     ]:
-        faults.append(f"The labels for {', '.join(tiny)} look like radians. Use degrees.")
+        faults.append(f"The {noun} for {', '.join(tiny)} look like radians. Use degrees.")
     agreement = np.array([[_agreement(e, label) for label in labels.T] for e in estimated.T])
     for index, angle in enumerate(ANGLES):
         if agreement[index, index] < -0.6:
             faults.append(
-                f"The {angle} labels seem to have the opposite sign. Here positive {angle} "
+                f"The {angle} {noun} seem to have the opposite sign. Here positive {angle} "
                 f"{_MEANING[index]}."
             )
     strength = np.abs(agreement)
@@ -31,7 +34,7 @@ def label_faults(estimated: np.ndarray, labels: np.ndarray) -> list[str]:
         if min(strength[a, b], strength[b, a]) > max(
             0.7, strength[a, a] + 0.4, strength[b, b] + 0.4
         ):
-            faults.append(f"The {ANGLES[a]} and {ANGLES[b]} labels seem to be swapped.")
+            faults.append(f"The {ANGLES[a]} and {ANGLES[b]} {noun} seem to be swapped.")
     return faults
 
 

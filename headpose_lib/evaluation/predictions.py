@@ -1,6 +1,7 @@
 """Another estimator's CSV file, matched to labelled faces."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 
 from headpose_lib.data import Faces
 from headpose_lib.data.cropping import box_centres, box_sizes
-from headpose_lib.data.table import BOX, Row, Table
+from headpose_lib.data.table import BOX, BOX_NAMES, Row, Table
 from headpose_lib.errors import HeadposeError
 from headpose_lib.evaluation.scoring import Score, from_answers, scored
 from headpose_lib.geometry import ANGLES
@@ -18,24 +19,35 @@ _SAME_FACE = 0.5  # the most that a predicted box is off centre, in sizes of the
 
 def score_file(path: Path, faces: Faces) -> Score:
     """The score of a table with ``image``, any of the three angles, and perhaps boxes."""
-    table = Table(path, box_names=[BOX, ()])
+    table = Table(path, box_names=[*BOX_NAMES["xyxy"], ()])
     if not set(ANGLES) & set(table.columns):
         raise HeadposeError(f"{path} has no column pitch, yaw or roll.")
     photos: dict[Path, list[int]] = defaultdict(list)
     for index, (source, name) in enumerate(zip(faces.sources, faces.ids, strict=True)):
         photos[source.resolve() if isinstance(source, Path) else Path(name)].append(index)
     angles = np.full((len(faces), 3), np.nan)
-    for photo, rows in _rows_by_photo(table, list(photos)).items():
+    by_photo, strays = _rows_by_photo(table, list(photos))
+    for photo, rows in by_photo.items():
         for face, row in _paired(faces.boxes[photos[photo]], rows):
             angles[photos[photo][face]] = row.numbers(ANGLES)
+    remarks = []
+    if strays and (unanswered := [photo for photo in photos if photo not in by_photo]):
+        remarks.append(
+            f"Rows that name none of the scored photos: {len(strays)}, such as line "
+            f"{strays[0].line}, {strays[0].cells['image']}. A photo with no row: {unanswered[0]}."
+        )
     if np.isnan(angles).all():
-        raise HeadposeError(f"No row of {path} gives a pose for one of the faces in {faces.name}.")
-    return scored(path.name, faces, from_answers(angles))
+        raise HeadposeError(" ".join([f"No row of {path} fits a face of {faces.name}.", *remarks]))
+    result = scored(path.name, faces, from_answers(angles), is_ours=False)
+    return replace(result, remarks=tuple(remarks))
 
 
-def _rows_by_photo(table: Table, photos: list[Path]) -> dict[Path, list[Row]]:
-    """By the file that a row names. If that is not there, by the end of its path."""
-    by_name, found = defaultdict(list), defaultdict(list)
+def _rows_by_photo(table: Table, photos: list[Path]) -> tuple[dict[Path, list[Row]], list[Row]]:
+    """Each photo's rows, and the rows that are for none of them.
+
+    A row is for the file that it names. If that is not there, the end of its path decides.
+    """
+    by_name, found, strays = defaultdict(list), defaultdict(list), []
     for photo in photos:
         by_name[photo.name].append(photo)
     for row in table:
@@ -49,7 +61,9 @@ def _rows_by_photo(table: Table, photos: list[Path]) -> dict[Path, list[Row]]:
             raise row.error(f"{row.cells['image']} could be {meant[0]} or {meant[1]}.")
         if meant:
             found[meant[0]].append(row)
-    return found
+        else:
+            strays.append(row)
+    return found, strays
 
 
 def _ending_most_like(written: Path, photos: list[Path]) -> list[Path]:

@@ -31,6 +31,8 @@ class Score:
     faces: Faces
     prediction: Prediction
     left_out: int = 0
+    is_ours: bool = True  # one of our methods, whose units and signs are known to be right
+    remarks: tuple[str, ...] = ()
 
     @property
     def errors(self) -> np.ndarray:
@@ -92,7 +94,10 @@ class Score:
 
     def notes(self) -> list[str]:
         """What a reader of the table should know."""
-        notes = label_faults(self.prediction.angles, self.faces.angles)
+        if self.is_ours:
+            notes = label_faults(self.prediction.angles, self.faces.angles)
+        else:
+            notes = label_faults(self.faces.angles, self.prediction.angles, "predictions")
         if "eq7" in self.faces.truth:
             which = "The true poses" if self.faces.truth == "eq7" else "Some true angles"
             notes.append(f"{which} are model-labelled: Eq. 7 on the set's landmarks.")
@@ -101,12 +106,11 @@ class Score:
                 f"{self.left_out} faces lack labels or are out of range, and are left out."
             )
         if self.prediction.is_face is not None and (missed := (~self.prediction.is_face).sum()):
-            notes.append(
-                f"{missed} faces got no pose. They count as its best guess, or as frontal."
-            )
+            counted = "its best guess" if self.is_ours else "frontal"
+            notes.append(f"Faces with no pose: {missed}. Each counts as {counted}.")
         if 1 < (groups := len(set(self.faces.groups))) < 10:
             notes.append(f"With {groups} people or photos, the 95% intervals are only rough.")
-        return notes
+        return [*notes, *self.remarks]
 
     def __repr__(self) -> str:
         table = self.table().to_string(float_format="{:.2f}".format, na_rep="")
@@ -130,7 +134,9 @@ def score(method: Method | Estimator, faces: Faces, size: float | None = None) -
     if not len(usable):
         wanted = "yaw within ±90°" if name == "patch" else "pitch, yaw, roll or landmarks"
         raise HeadposeError(f"No face in {faces.name} has {wanted} to score against.")
-    result = scored(name, usable, _predict(method, usable, size))
+    result = scored(
+        name, usable, _predict(method, usable, size), is_ours=isinstance(method, Method)
+    )
     return replace(result, left_out=len(faces) - len(result.faces))
 
 
@@ -149,7 +155,7 @@ def paired_lead(first: Score, second: Score) -> Mean:
     return bootstrap_mean(leads.compressed(), first.faces.groups[in_first][~leads.mask])
 
 
-def scored(name: str, usable: Faces, prediction: Prediction) -> Score:
+def scored(name: str, usable: Faces, prediction: Prediction, is_ours: bool = True) -> Score:
     """Answers for some faces, beside their labels."""
     answered = np.isfinite(prediction.angles)
     labelled = np.isfinite(usable.angles)
@@ -164,6 +170,7 @@ def scored(name: str, usable: Faces, prediction: Prediction) -> Score:
         faces=usable[shared],
         prediction=_rows(prediction, shared),
         left_out=len(usable) - int(shared.sum()),
+        is_ours=is_ours,
     )
 
 

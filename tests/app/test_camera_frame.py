@@ -94,6 +94,24 @@ def test_pixels_are_not_taken_for_yolos_shares():
         headpose_lib.estimate(np.zeros((99, 99), np.uint8), [50, 50, 20, 20], box_format="yolo")
 
 
+def test_a_yolo_class_is_not_taken_for_the_box(headpose, box):
+    result = headpose("estimate", "face.png", "--box", "0,.44,.26,.19,.17", "--box-format", "yolo")
+    assert result.exit_code and "class" in result.stderr
+
+
+@pytest.mark.parametrize("names", ["xmin,ymin,xmax,ymax", "x1,y1,x2,y2", "left,top,right,bottom"])
+def test_corners_may_have_other_names_and_an_images_size_is_no_box(headpose, box, names):
+    Path("boxes.csv").write_text(f"image,width,height,{names}\nface.png,300,200,90,46,140,91\n")
+    (row,) = headpose("estimate", "--boxes", "boxes.csv").rows
+    assert [float(row[name]) for name in ("x0", "y0", "x1", "y1")] == [90, 46, 140, 91]
+
+
+def test_a_header_that_fits_two_boxes_is_refused(headpose, box):
+    Path("boxes.csv").write_text("image,width,height,x0,y0,x1,y1\nface.png,300,200,90,46,50,45\n")
+    result = headpose("estimate", "--boxes", "boxes.csv", "--box-format", "xywh")
+    assert result.exit_code and "x0, y0, width, height or x0, y0, x1, y1" in result.stderr
+
+
 def test_a_detectors_table_keeps_its_other_columns_as_text(headpose, box):
     Path("boxes.csv").write_text(
         "ID,image,x,y,w,h,score,Note\n007,face.png,90,46,50,45,-1.5,=1+1\n"

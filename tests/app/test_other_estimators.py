@@ -1,5 +1,7 @@
 """Scoring someone else's estimator, from its CSV file or as a function."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,7 +33,30 @@ def test_a_face_with_no_row_counts_as_frontal_and_a_stray_box_as_nothing(labels,
     pd.concat([stray, labels[1:]]).to_csv("theirs.csv", index=False)
     result = score_file(tmp_path / "theirs.csv", faces)
     assert np.allclose(result.errors, [np.abs(faces.angles[0])] + [[0] * 3] * 59)
-    assert "1 faces got no pose" in str(result)
+    assert "no pose: 1. Each counts as frontal" in str(result)
+
+
+def test_rows_that_fit_no_photo_are_named(labels, faces, tmp_path):
+    labels.loc[:19, "image"] = labels.image.str.replace(".png", ".jpg")
+    labels.to_csv("theirs.csv", index=False)
+    assert "photos: 20, such as line 2, 0.jpg" in str(score_file(tmp_path / "theirs.csv", faces))
+
+
+@pytest.mark.parametrize(
+    ("factor", "told"),
+    [(np.pi / 180, "predictions for yaw look like radians"), (-1, "yaw predictions seem to have")],
+)
+def test_another_convention_is_blamed_on_the_predictions(headpose, labels, faces, factor, told):
+    labels.assign(yaw=factor * labels.yaw).to_csv("theirs.csv", index=False)
+    text = headpose("evaluate", "faces.csv", "--predictions", "theirs.csv").stdout
+    assert told in text and "labels seem" not in text
+
+
+def test_our_own_rounded_answers_tie_and_the_errors_name_photos_that_exist(headpose, faces):
+    headpose("estimate", "--boxes", "faces.csv", "--output", "own.csv")
+    result = headpose("evaluate", "faces.csv", "--predictions", "own.csv", "--output", "out/e.csv")
+    assert "cannot tell them apart" in result.stdout
+    assert all(Path("out", name).is_file() for name in pd.read_csv("out/e.csv").image)
 
 
 @pytest.mark.parametrize(
