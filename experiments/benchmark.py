@@ -89,7 +89,13 @@ def with_boxes(peer: str | None) -> pd.DataFrame:
 
 def without_boxes() -> pd.DataFrame:
     """The time for a whole photo, or for a frame of video."""
-    names = ("plain YuNet", "find every face", "find from 30 px", "track")
+    names = (
+        "plain YuNet",
+        "find every face",
+        "find from 30 px",
+        "track, panning",
+        "track, fixed camera",
+    )
     table = pd.DataFrame([timed(name, sys.executable, photo()) for name in names])
     seconds = table.pop("seconds")
     return table.assign(milliseconds=1000 * seconds, yunet_passes=seconds / seconds[0])

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 CLIP_FRAMES = 108
+SENSOR_NOISE = 2  # grey levels, so that a fixed camera's frames are not exact copies
 Estimator = Callable[[np.ndarray, np.ndarray], int]  # returns how many faces got an answer
 
 
@@ -32,14 +33,22 @@ def finding(min_size: int | None) -> Estimator:
     return lambda image, _: sum(headpose_lib.estimate(image, min_size=min_size).status == "ok")
 
 
-def tracking(image: np.ndarray, folder: Path) -> Estimator:
-    """The whole public path for an H.264 file, in which the camera pans over the picture."""
+def tracking(image: np.ndarray, boxes: np.ndarray, folder: Path, pans: bool) -> Estimator:
+    """The whole public path for an H.264 file, in which all of the picture moves, or its faces."""
     import headpose_lib
     from headpose_lib.app.videos import VideoWriter
+    from headpose_lib.data.degradation import add_noise
 
     writer = VideoWriter(path := folder / "clip.mp4")
+    moving = (
+        slice(None) if pans else slice(int(boxes[:, 1].min()) - 50, int(boxes[:, 3].max()) + 50)
+    )
     for frame in range(CLIP_FRAMES):
-        writer.write(np.roll(image, 2 * frame, axis=1), frame / 30)
+        picture = (
+            image.copy() if pans else add_noise(image, SENSOR_NOISE, np.random.default_rng(frame))
+        )
+        picture[moving] = np.roll(picture[moving], 2 * frame, axis=1)
+        writer.write(picture, frame / 30)
     writer.close()
     return lambda *_: int(np.sum(headpose_lib.track(path).status == "ok")) // CLIP_FRAMES
 
@@ -79,14 +88,15 @@ def main(name: str, path: str) -> None:
         "net, one box a call": one_by_one,
         "find every face": lambda: finding(None),
         "find from 30 px": lambda: finding(30),
-        "track": lambda: tracking(image, Path(path).parent),
+        "track, panning": lambda: tracking(image, boxes, Path(path).parent, pans=True),
+        "track, fixed camera": lambda: tracking(image, boxes, Path(path).parent, pans=False),
     }
     estimator = others[name]() if name in others else ours(name)
     answered = int(estimator(image, boxes))
     times: list[float] = []
     while sum(times) < 5:
         times.append(timeit.timeit(lambda: estimator(image, boxes), number=1))
-    seconds = np.mean(times) / (CLIP_FRAMES if name == "track" else 1)
+    seconds = np.mean(times) / (CLIP_FRAMES if name.startswith("track") else 1)
     # Not `resource.getrusage`, whose peak starts at that of the parent process.
     peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
     print(json.dumps({"answered": answered, "seconds": seconds, "peak_mb": peak}))

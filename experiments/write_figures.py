@@ -90,7 +90,7 @@ def net() -> pd.DataFrame:
     columns = {
         "`net`": with_interval(ours),
         "geodesic": ours.geodesic,
-        "best of five others": best.reindex(ours.index, fill_value=""),
+        "best other": best.reindex(ours.index, fill_value=""),
         "% inside pm90": ours.inside_pm90.map("{:.1f}".format),
         "mean pm90": ours.mean_pm90,
         "% `no-face`": ours.no_face,
@@ -100,10 +100,10 @@ def net() -> pd.DataFrame:
 
 def headline() -> pd.DataFrame:
     """The README's few rows."""
-    table = shipped().merge(net()[["condition", "best of five others"]]).set_index("condition")
+    table = shipped().merge(net()[["condition", "best other"]]).set_index("condition")
     rows = ["full", "30px", "20px", "10px", "20px-occluded", "20px-noise", "20px-loose-box"]
     rows += ["20px-any-roll", "biwi-full", "biwi-12px"]
-    return table.loc[rows, ["net", "rbm-gradient", "best of five others"]].reset_index()
+    return table.loc[rows, ["net", "rbm-gradient", "best other"]].reset_index()
 
 
 def tables() -> str:

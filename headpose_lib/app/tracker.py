@@ -12,7 +12,7 @@ from headpose_lib.app.poses import Poses
 from headpose_lib.data.cropping import box_centres, box_sizes, square_boxes
 from headpose_lib.data.images import Picture, read_image
 from headpose_lib.errors import HeadposeError
-from headpose_lib.finding.detection import SURE, find_faces
+from headpose_lib.finding.detection import SURE, Detector, find_faces, scene_detector
 from headpose_lib.finding.overlaps import distinct
 from headpose_lib.geometry import bounding_boxes
 from headpose_lib.tracking.filtering import State, first_state, updated
@@ -23,6 +23,9 @@ from headpose_lib.tracking.scenes import Cuts
 _SEARCH_PIXELS, _SEARCH_SECONDS = (320 * 240, 1920 * 1080), (0.1, 0.9)
 # `net` takes a tight box for evidence, and would then keep confirming its own last guess.
 _LOOSENESS = 1.1
+# Hundreds of searches give a nape or a hand many chances to pass for a face, and a real face many
+# chances to be found. So each search is stricter than that of a photo.
+_DISTRUST = 0.2
 
 
 class Tracker:
@@ -50,6 +53,7 @@ class Tracker:
         self._net, self._people, self._cuts = chosen_method("net", model), People(), Cuts()
         self._time: float | None = None
         self._searched = -math.inf
+        self._detector: Detector | None = None
 
     def update(self, frame: Picture, time: float | None = None) -> Poses:
         """The next RGB frame's poses, with their ``tracks``, or one ``no-face`` row.
@@ -60,13 +64,15 @@ class Tracker:
         time, gap = self._advance(time)
         if self._cuts.is_cut(image):
             self._people.forget_all()
-            self._searched = -math.inf
+            self._searched, self._detector = -math.inf, scene_detector()
         boxes = self._people.expected_boxes(time)
         poses = self._look(image, boxes)
         pause = np.interp(image.shape[0] * image.shape[1], _SEARCH_PIXELS, _SEARCH_SECONDS)
         if time + gap - self._searched > pause:
             self._searched = time
-            new = find_faces(image, min_size=self._min_size, apart_from=poses.boxes).boxes
+            new = find_faces(
+                image, self._detector, self._min_size, apart_from=poses.boxes, distrust=_DISTRUST
+            ).boxes
             poses = self._look(image, np.vstack([boxes, new])) if len(new) else poses
         tracks = self._people.identify(time, poses.boxes, poses.direction, poses.scores >= SURE)
         poses = replace(poses, tracks=tracks)[np.argsort(tracks)[np.sum(tracks < 0) :]]

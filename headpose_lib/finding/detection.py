@@ -13,7 +13,7 @@ from headpose_lib.data.folder import MissingDataError, data_folder
 from headpose_lib.errors import HeadposeError
 from headpose_lib.finding.cascade import cascade_boxes
 from headpose_lib.finding.overlaps import Candidates, distinct, same_as_any
-from headpose_lib.finding.yunet import YuNet
+from headpose_lib.finding.yunet import WatchingYuNet, YuNet
 from headpose_lib.geometry import bounding_boxes
 from headpose_lib.methods.net import Net
 from headpose_lib.methods.runtime import Network
@@ -41,11 +41,13 @@ def find_faces(
     detector: Detector | None = None,
     min_size: float | None = None,
     apart_from: np.ndarray | None = None,
+    distrust: float = 0,
 ) -> Found:
     """Every face of at least ``min_size`` pixels, apart from those whose boxes are given.
 
     Detectors have their own idea of a box, so `net` redraws each one around the landmarks that it
-    finds there, and drops those in which it is not sure of a face.
+    finds there, and drops those in which it is not sure of a face. ``distrust`` is taken off the
+    detector's scores, so that `net` must be surer.
     """
     (boxes, theirs), net = (detector or default_detector())(image, min_size), _shipped_net()
     if apart_from is not None:
@@ -55,7 +57,7 @@ def find_faces(
     if seen.landmarks is None or seen.scores is None:
         return Found(boxes=np.empty((0, 4)), scores=np.empty(0))
     boxes = bounding_boxes(to_image(seen.landmarks, boxes)).round(2)
-    wanted = seen.scores >= np.interp(theirs, _DETECTOR_SCORES, _NEEDED_SCORES)
+    wanted = seen.scores >= np.interp(theirs - distrust, _DETECTOR_SCORES, _NEEDED_SCORES)
     wanted &= box_sizes(boxes) >= (min_size or 0)
     boxes, scores = boxes[wanted], seen.scores[wanted]
     rows = distinct(boxes, scores)
@@ -66,6 +68,12 @@ def find_faces(
 def default_detector() -> Detector:
     """YuNet, fetched once into the data folder. Until it is there, the cascade."""
     return yunet() if _yunet_path().exists() or _fetched(_yunet_path()) else cascade_boxes
+
+
+def scene_detector() -> Detector:
+    """The default detector for the frames of one scene, where it need not search what is still."""
+    detector = default_detector()
+    return WatchingYuNet(detector.network) if isinstance(detector, YuNet) else detector
 
 
 def yunet() -> YuNet:

@@ -8,12 +8,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from skimage import data
 
 import headpose_lib
 from headpose_lib import HeadposeError
 from headpose_lib.app import clips, frames
 from headpose_lib.data import degrade, sample_photos
+from headpose_lib.data.degradation import add_noise
 from headpose_lib.data.synthetic import render_heads
+from headpose_lib.finding.yunet import YuNet
 
 TIMES = [0, 0.04, 0.08, 0.2, 0.24, 0.5, 0.54, 0.58]
 
@@ -221,6 +224,20 @@ def test_filtering_steadies_the_pose_uses_only_the_past_and_keeps_the_intervals_
     jitters = [np.abs(np.diff(table.yaw - yaws)).mean() for table in (smooth, live, single)]
     assert jitters == sorted(jitters) and jitters[0] < 0.5 * jitters[2]
     assert smooth.yaw_pm90.mean() > 0.8 * single.yaw_pm90.mean()
+
+
+@pytest.mark.real("yunet")
+def test_a_still_scene_is_searched_once_and_a_tiny_newcomer_is_still_found(monkeypatch):
+    passes, detect = [], YuNet._detect
+    monkeypatch.setattr(YuNet, "_detect", lambda *given: passes.append(1) or detect(*given))
+    rng, room, tracker = np.random.default_rng(0), data.coffee(), headpose_lib.Tracker(fps=1)
+    tracker.update(add_noise(room, 2, rng))
+    first = len(passes)
+    assert not len(tracker.update(add_noise(room, 2, rng)).faces) and len(passes) == first
+    face = degrade(sample_photos()[0], 14).image(0)[:30, 18:48]
+    room[20:50, 20:50] = face
+    assert len(tracker.update(add_noise(room, 2, rng)).faces) == 1
+    assert first < len(passes) < 1.6 * first
 
 
 def test_time_must_rise(walk):
