@@ -114,7 +114,8 @@ def drive(page: Page, notebook: Path, count: int, photo: Path) -> list[float]:
         expect(widget.locator(".redraw-problem")).to_have_text("")
         widget.scroll_into_view_if_needed()
         page.screenshot(path=SHOTS / f"{notebook.stem}-{index + 1}.png")
-    expect(page.locator(ERRORS)).to_have_count(0)
+    if errors := page.locator(ERRORS).all_inner_texts():
+        raise click.ClickException("\n".join([f"{notebook.name} shows:", *errors]))
     return seconds
 
 
