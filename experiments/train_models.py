@@ -30,6 +30,7 @@ from headpose_lib.storage import SHIPPED
 BUILD = Path("build/models")
 NET_SHARES = {"aflw": 0.79, "300w-lp": 0.15, "muct": 0.06}  # of the network's examples
 # AFLW's labels err too, so intervals that cover them are too wide. Chosen on BIWI's validation set.
+# The large network's are not narrowed: on boxes that it drew itself, they would cover too little.
 NET_NARROWING = 0.83
 NET_STAGES: dict[str, dict[str, Any]] = {
     "first": {},
@@ -51,6 +52,7 @@ NET_STAGES: dict[str, dict[str, Any]] = {
         "face_weight": 0.25,
     },
 }
+NET_STAGES["large-again"] = NET_STAGES["large"] | {"steps": 9000, "rate": 0.0005, "decay": 0.0}
 
 
 def learn_shapes() -> None:
@@ -124,10 +126,10 @@ def net_stage(name: str, start: Net | None = None) -> Net:
 
 
 def train_net() -> Method:
-    """The small network in two runs, and the large one in one."""
-    stages = net_stage("small", start=net_stage("first")), net_stage("large")
-    small, large = (replace(net, widening=NET_NARROWING * net.widening) for net in stages)
-    return replace(small, large=large)
+    """Each network in two runs, of which the second is gentle."""
+    small = net_stage("small", start=net_stage("first"))
+    large = net_stage("large-again", start=net_stage("large"))
+    return replace(small, widening=NET_NARROWING * small.widening, large=large)
 
 
 RECIPES = {

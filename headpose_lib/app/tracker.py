@@ -24,7 +24,8 @@ _SEARCH_PIXELS, _SEARCH_SECONDS = (320 * 240, 1920 * 1080), (0.1, 0.9)
 # `net` takes a tight box for evidence, and would then keep confirming its own last guess.
 _LOOSENESS = 1.1
 # Hundreds of searches give a nape or a hand many chances to pass for a face, and a real face many
-# chances to be found. So each search is stricter than that of a photo.
+# chances to be found. So a search is stricter than that of a photo, unless it is a scene's first,
+# or someone has just been lost.
 _DISTRUST = 0.2
 
 
@@ -69,9 +70,10 @@ class Tracker:
         poses = self._look(image, boxes)
         pause = np.interp(image.shape[0] * image.shape[1], _SEARCH_PIXELS, _SEARCH_SECONDS)
         if time + gap - self._searched > pause:
-            self._searched = time
+            expects_a_face = self._searched == -math.inf or len(poses) < len(boxes)
+            self._searched, distrust = time, 0 if expects_a_face else _DISTRUST
             new = find_faces(
-                image, self._detector, self._min_size, apart_from=poses.boxes, distrust=_DISTRUST
+                image, self._detector, self._min_size, apart_from=poses.boxes, distrust=distrust
             ).boxes
             poses = self._look(image, np.vstack([boxes, new])) if len(new) else poses
         tracks = self._people.identify(time, poses.boxes, poses.direction, poses.scores >= SURE)
