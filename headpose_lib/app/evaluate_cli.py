@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from headpose_lib.app.commands import FILE, method_option, model_option, plain_errors
-from headpose_lib.writing import replacing
 
 
 @click.command()
@@ -48,7 +47,7 @@ def evaluate(
     if predictions and sizes:
         raise click.UsageError("--predictions were made at one size, so --size cannot go with it.")
     from headpose_lib.app import evaluating
-    from headpose_lib.app.output import check_output, with_receipt
+    from headpose_lib.app.output import check_output, replacing_results
     from headpose_lib.evaluation.predictions import score_file
     from headpose_lib.evaluation.scoring import score
     from headpose_lib.methods import load_method
@@ -62,7 +61,7 @@ def evaluate(
     click.echo(f"Scoring {which}.\n{evaluating.summary(scores, theirs)}")
     scores += [(None, theirs)] if theirs else []
     if output:
-        with with_receipt(output), replacing(output) as partial:
+        with replacing_results(output) as partial:
             partial.write_bytes(evaluating.face_errors(scores, output.parent.resolve()))
     if plot:
         evaluating.save_plot(scores, plot)

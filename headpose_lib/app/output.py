@@ -51,24 +51,32 @@ def send_rows(header: bytes, batches: Iterator[Rows], path: Path | None, force: 
         first = _until_an_answer(batches)
         if not force:
             _check_worth_having(first, path)
-        with replacing(path) as partial:
+        with replacing_results(path) as partial:
             partial.write_bytes(header + b"".join(rows.lines for rows in first))
         header, failed = b"", any(_errors(rows).any() for rows in first)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with with_receipt(path), path.open("ab", buffering=0) as file:  # it may be a pipe or a device
+    with _growing(path), path.open("ab", buffering=0) as file:  # it may be a pipe or a device
         return _append(header, batches, file, path) or failed
 
 
 @contextmanager
-def replacing_even_if_stopped(path: Path) -> Iterator[Path]:
-    """`replacing`, except that Ctrl-C keeps what has been written. The file gets a receipt."""
-    stopped = False
+def replacing_results(path: Path) -> Iterator[Path]:
+    """`replacing`, for a file that gets a receipt, so that a later run may replace it."""
     with replacing(path) as partial:
+        yield partial
+        _void_receipt(path)  # first, or a kill could leave the old receipt with the new file
+    _write_receipt(path)
+
+
+@contextmanager
+def replacing_even_if_stopped(path: Path) -> Iterator[Path]:
+    """`replacing_results`, except that Ctrl-C keeps what has been written."""
+    stopped = False
+    with replacing_results(path) as partial:
         try:
             yield partial
         except KeyboardInterrupt:
             stopped = True
-    _write_receipt(path)
     if stopped:
         raise KeyboardInterrupt
 
@@ -127,14 +135,18 @@ def _receipt(path: Path) -> Path:
 
 
 @contextmanager
-def with_receipt(path: Path) -> Iterator[None]:
-    """Void the receipt while the file grows. The data folder may be read-only, as a class's is."""
-    with suppress(OSError):
-        _receipt(path).unlink()
+def _growing(path: Path) -> Iterator[None]:
+    """The file has no receipt until it has stopped growing."""
+    _void_receipt(path)
     try:
         yield
     finally:
         _write_receipt(path)
+
+
+def _void_receipt(path: Path) -> None:
+    with suppress(OSError):  # there is none, or the data folder is read-only, as a class's is
+        _receipt(path).unlink()
 
 
 def _write_receipt(path: Path) -> None:

@@ -188,6 +188,21 @@ def test_a_killed_run_leaves_whole_rows_that_the_next_may_replace(estimate, box)
     assert estimate("face.png").exit_code == 0 and len(rows()) == 2
 
 
+KILLED_AFTER_A_RENAME = """
+import os, pathlib, runpy
+rename = pathlib.Path.replace
+pathlib.Path.replace = lambda *paths: (rename(*paths), os._exit(9))
+runpy.run_module("headpose_lib", run_name="__main__")
+"""
+
+
+def test_a_run_killed_just_as_it_replaces_results_leaves_ones_that_are_ours(estimate, box):
+    estimate("face.png")
+    command = [sys.executable, "-c", KILLED_AFTER_A_RENAME, "estimate", *many_boxes(box, 3)]
+    assert subprocess.run([*command, "--output", POSES]).returncode == 9 and len(rows()) == 4
+    assert estimate("face.png").exit_code == 0 and len(rows()) == 2
+
+
 @posix
 def test_output_may_be_a_pipe(headpose, box):
     arguments = [*COMMAND, *many_boxes(box, 2), "--output", "/dev/stdout"]
