@@ -1,5 +1,6 @@
 """What ``headpose evaluate`` scores, and how it shows the scores."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from headpose_lib.data.catalogue import SETS, find_table, load
 from headpose_lib.data.sets.labelled import LabelledTable
 from headpose_lib.data.table import BOX
 from headpose_lib.errors import HeadposeError
+from headpose_lib.evaluation.label_checks import label_faults
 from headpose_lib.evaluation.scoring import Score, paired_lead
 from headpose_lib.geometry import ANGLES
 from headpose_lib.writing import replacing
@@ -43,6 +45,8 @@ def summary(scores: Scores, theirs: Score | None) -> str:
     parts = [f"At {size:g} px: {one}" if size else str(one) for size, one in scores]
     ours = scores[0][1]
     if theirs:
+        faults = label_faults(ours.prediction.angles, ours.faces.angles)
+        theirs = replace(theirs, doubts_labels=bool(faults))
         return "\n\n".join([*parts, str(theirs), _comparison(ours, theirs)])
     if len(scores) == 1:
         return "\n\n".join([*parts, ours.bars_by_yaw()])

@@ -33,6 +33,7 @@ class Score:
     left_out: int = 0
     is_ours: bool = True  # one of our methods, whose units and signs are known to be right
     remarks: tuple[str, ...] = ()
+    doubts_labels: bool = False  # which then cannot show what is wrong with others' predictions
 
     @property
     def errors(self) -> np.ndarray:
@@ -96,6 +97,8 @@ class Score:
         """What a reader of the table should know."""
         if self.is_ours:
             notes = label_faults(self.prediction.angles, self.faces.angles)
+        elif self.doubts_labels:
+            notes = ["Mend the labels before you judge these predictions by them."]
         else:
             notes = label_faults(self.faces.angles, self.prediction.angles, "predictions")
         if "eq7" in self.faces.truth:

@@ -52,6 +52,13 @@ def test_another_convention_is_blamed_on_the_predictions(headpose, labels, faces
     assert told in text and "labels seem" not in text
 
 
+def test_wrongly_signed_labels_are_not_blamed_on_the_predictions(headpose, labels, faces):
+    labels.to_csv("theirs.csv", index=False)
+    labels.assign(yaw=-labels.yaw).to_csv("faces.csv", index=False)
+    text = headpose("evaluate", "faces.csv", "--predictions", "theirs.csv").stdout
+    assert "yaw labels seem to have the opposite" in text and "predictions seem" not in text
+
+
 def test_our_own_rounded_answers_tie_and_the_errors_name_photos_that_exist(headpose, faces):
     headpose("estimate", "--boxes", "faces.csv", "--output", "own.csv")
     result = headpose("evaluate", "faces.csv", "--predictions", "own.csv", "--output", "out/e.csv")
