@@ -5,6 +5,7 @@ import pytest
 
 from headpose_lib import HeadposeError
 from headpose_lib.data import CropSettings, crop, degrade, sample_photos
+from headpose_lib.data.cropping import box_centres, square_boxes
 from headpose_lib.evaluation.conditions import with_loose_boxes
 from headpose_lib.geometry import geodesic_error, to_angles, to_rotation
 from headpose_lib.methods.net import Net, calibration, middle
@@ -67,10 +68,23 @@ def test_a_turned_picture_gives_the_turned_pose_and_landmarks(size, turn):
 def test_the_pose_does_not_jump_as_the_large_network_takes_over():
     net, face = Net.load(), sample_photos()[2]
     whole = net.cut_out(face.image(0), face.boxes[0])
-    shares = [net.cut_out(face.image(0), np.array([0, 0, s, s])).large_share for s in range(20, 70)]
-    found = net.predict_cutouts([replace(whole, large_share=share) for share in shares])
+    found = net.predict_cutouts([replace(whole, size=size) for size in range(20, 70)])
     steps = geodesic_error(found.angles[1:], found.angles[:-1])
-    assert shares[0] == 0 and shares[-1] > 0.5 and 0 < steps.max() < 0.15 * steps.sum()
+    assert steps[0] < 1e-3 and 0 < steps.max() < 0.15 * steps.sum()
+
+
+def test_a_small_face_in_a_large_box_is_left_to_the_small_network():
+    net, faces = Net.load(), degrade(sample_photos(), 26)
+    faces = replace(faces, boxes=square_boxes(box_centres(faces.boxes), np.full(len(faces), 36)))
+    alone = replace(net, large=None).predict_crops(
+        np.array([net.cut_out(*one).crop for one in zip(faces.images(), faces.boxes, strict=True)])
+    )
+    assert np.allclose(net.predict(faces).angles, alone.angles)
+
+
+def test_a_mirrored_belief_has_the_mirrored_angles():
+    (angles,), _ = belief([10, 30, -5], [1, 1, 1]).mirrored().summary()
+    assert np.allclose(angles, [10, -30, 5], atol=0.1)
 
 
 def test_both_networks_survive_saving_in_one_small_file(held_out, tmp_path):

@@ -1,6 +1,7 @@
 """The code that needs PyTorch."""
 
 from dataclasses import replace
+from pathlib import Path
 from threading import active_count
 
 import numpy as np
@@ -39,7 +40,7 @@ def test_the_shipped_export_agrees_with_the_network_in_the_same_file(held_out):
     )
     with torch.no_grad():
         exact = network.eval()(torch.from_numpy(crops))
-    found = shipped.look(crops)
+    found = shipped.glance(crops)
     apart = (
         Rotation.from_matrix(found.rotation) * Rotation.from_matrix(exact.rotation.numpy()).inv()
     )
@@ -51,8 +52,9 @@ def test_its_landmarks_are_the_deformable_model_in_its_pose(held_out):
     shipped = net.Net.load()
     crops = net.middle(shipped.crops(held_out))
     found, mirrored = shipped.look(crops), shipped.look(crops[:, :, ::-1].copy())
+    once = shipped.glance(crops)
     assert np.allclose(
-        fit_pose(face_model(), found.landmarks, noise=1e-5).pose.rotation, found.rotation, atol=5e-3
+        fit_pose(face_model(), once.landmarks, noise=1e-5).pose.rotation, once.rotation, atol=5e-3
     )
     assert np.allclose(
         mirrored.landmarks[:, SCHEMES["ibug68"].mirror] * [-1, 1], found.landmarks, atol=5e-3
@@ -163,10 +165,11 @@ def test_contrast_normalisation_ignores_brightness_and_leaves_a_blank_flat():
     assert np.allclose(bright, plain, atol=1e-5) and not blank.any()
 
 
-def test_the_heads_mirror_signs_are_those_that_the_shipped_network_learned_with():
-    shipped = net.Net.load()
-    fresh = pose_network.PoseNetwork(shipped.settings.widths)
-    assert np.array_equal(fresh.mirror, shipped.weights["mirror"])
+def test_a_network_from_release_0_1_0_is_fine_tuned_from_its_own_weights(train, held_out):
+    old = net.Net.load(Path(__file__).parents[1] / "release_0_1_0/net.npz")
+    tuned = net.Net.fit(train[:30], start=old, batch=8, steps=2)
+    apart = np.abs(tuned.predict(held_out).angles - old.predict(held_out).angles)
+    assert apart.mean() < 0.7 and "mirror" not in tuned.weights
 
 
 def test_a_few_faces_leave_the_intervals_as_wide_as_they_were(train, held_out):

@@ -7,11 +7,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from headpose_lib.geometry.rotations import angles_of_matrices, wrap
+from headpose_lib.geometry.schemes import SCHEMES
 
 # The network's error e, in units of its spread, has density ∝ exp(−‖e‖). These stand for it: an
 # icosahedron's 12 corners, at the mean of ‖e‖, which is 3.
 _CORNERS = [np.roll([0, a, b * 1.618], k) for k in range(3) for a in (-1, 1) for b in (-1, 1)]
 _TYPICAL_ERRORS = 3 * np.array(_CORNERS) / np.linalg.norm(_CORNERS[0])
+_MIRROR = np.diag([-1.0, 1, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +84,11 @@ class PoseDistribution(RotationDistribution):
         spin = Rotation.from_euler("z", degrees[:, None], degrees=True).as_matrix()
         return replace(self.after(spin), landmarks=self.landmarks @ spin[:, :2, :2].mT)
 
+    def mirrored(self) -> Self:
+        """The belief about each crop's mirror image."""
+        landmarks = self.landmarks[:, SCHEMES["ibug68"].mirror] * [-1, 1]
+        return replace(self, rotation=_MIRROR @ self.rotation @ _MIRROR, landmarks=landmarks)
+
     def towards(self, other: Self, shares: np.ndarray) -> Self:
         """With each row's pose and landmarks moved a share of the way to ``other``'s."""
         between = Rotation.from_matrix(other.rotation @ self.rotation.mT, assume_valid=True)
@@ -91,8 +98,10 @@ class PoseDistribution(RotationDistribution):
 
     def blended(self, other: Self, shares: np.ndarray) -> Self:
         """`towards`, for the spreads and the face logit too."""
+        growth = other.landmark_spread / self.landmark_spread
         return replace(
             self.towards(other, shares),
             spread=self.spread * (other.spread / self.spread) ** shares[:, None],
+            landmark_spread=self.landmark_spread * growth**shares,
             face_logit=self.face_logit + shares * (other.face_logit - self.face_logit),
         )

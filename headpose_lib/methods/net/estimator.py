@@ -8,19 +8,20 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+import cv2
 import numpy as np
 from scipy.special import expit
 
 from headpose_lib.data.augment.scenes import Batch, Scenes
-from headpose_lib.data.cropping import CropSettings, crop
+from headpose_lib.data.cropping import CropSettings, box_sizes, crop
 from headpose_lib.data.faces import Faces
 from headpose_lib.errors import HeadposeError
-from headpose_lib.geometry import to_rotation
+from headpose_lib.geometry import bounding_boxes, to_rotation
 from headpose_lib.methods.base import Method, Prediction, expect_crop
 from headpose_lib.methods.net.calibration import Calibration, inherited, measured, updated
 from headpose_lib.methods.net.distribution import PoseDistribution
 from headpose_lib.methods.net.labels import chances_of, completed, learned_and_held
-from headpose_lib.methods.net.looking import Looking, middle
+from headpose_lib.methods.net.looking import Looking, flipped, middle
 from headpose_lib.methods.net.settings import PRESETS, NetSettings
 from headpose_lib.methods.runtime import Network
 from headpose_lib.methods.settings import build, changed, checked
@@ -32,7 +33,7 @@ _LOGITS_PER_SCORE = 4  # spreads the scores out, which would otherwise all round
 # Between these scores the intervals open up to ±180°. A box that it only half believes in may hold
 # the back of a head, whose pose its spreads know nothing of.
 _HALF_BELIEVED = 0.65, 0.74
-_CHUNK_PIXELS = 32**3  # at once; more would fall out of the processor's cache
+_CHUNK_PIXELS = 64 * 32**2  # at once; more would fall out of the processor's cache
 _CALIBRATION_SCENES = 8000
 _QUANTISING_SCENES = 512  # the first of those set the scales of the 8-bit network
 _PLAIN_FACES = 1000  # at most, to set intervals on without any damage
@@ -44,7 +45,7 @@ class Cutout:
 
     crop: np.ndarray
     large_crop: np.ndarray | None = None
-    large_share: float = 0
+    size: float = 0  # of its box, in pixels
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,7 +64,14 @@ class Net(Method):
     large: "Net | None" = None
 
     def look(self, views: np.ndarray) -> PoseDistribution:
-        """The network's distribution for each view."""
+        """The mean of the network's distributions for each view and for its mirror image."""
+        if "mirror" in self.weights:  # a network from release 0.1.0 does that by itself
+            return self.glance(views)
+        both, count = self.glance(np.concatenate([views, flipped(views)])), len(views)
+        return both[:count].blended(both[count:].mirrored(), np.full(count, 0.5))
+
+    def glance(self, views: np.ndarray) -> PoseDistribution:
+        """The network's distribution for each view as it is, in half the time of a look."""
         chunk = _CHUNK_PIXELS // self.settings.size**2
         outputs = [self.network(views[i : i + chunk]) for i in range(0, len(views), chunk)]
         rotation, spread, landmarks, landmark_spread, face_logit = (
@@ -79,7 +87,7 @@ class Net(Method):
 
     def infer(self, crops: np.ndarray) -> PoseDistribution:
         """This one network's distribution for each crop, after as many looks as it needs."""
-        return Looking(self.look, self.settings).at_any_tilt(crops)
+        return Looking(self.look, self.glance, self.settings).at_any_tilt(crops)
 
     @property
     def landmark_count(self) -> int:
@@ -88,12 +96,12 @@ class Net(Method):
     def cut_out(
         self, image: np.ndarray, box: np.ndarray, stretch: np.ndarray | None = None
     ) -> Cutout:
-        small_crop = crop(image, box, self.crop, stretch=stretch)
-        size = max(box[2] - box[0], box[3] - box[1])
+        size = float(max(box[2] - box[0], box[3] - box[1]))
         if self.large is None or size <= _LARGE_SIZES[0]:
-            return Cutout(small_crop)
-        share = float(np.interp(size, _LARGE_SIZES, (0, _LARGE_SHARE)))
-        return Cutout(small_crop, crop(image, box, self.large.crop, stretch=stretch), share)
+            return Cutout(crop(image, box, self.crop, stretch=stretch))
+        large_crop = crop(image, box, self.large.crop, stretch=stretch)
+        small_crop = cv2.resize(large_crop, (self.crop.size,) * 2, interpolation=cv2.INTER_AREA)
+        return Cutout(small_crop, large_crop, size)
 
     def predict_crops(self, crops: np.ndarray) -> Prediction:
         """The answer of this one network. Its crops are too coarse for the large one."""
@@ -101,12 +109,15 @@ class Net(Method):
 
     def predict_cutouts(self, cutouts: list[Cutout]) -> Prediction:
         crops = np.array([one.crop for one in cutouts])
-        shares = np.array([one.large_share for one in cutouts])
         belief, widening, threshold = self.infer(crops), self.widening, np.array(self.threshold)
+        filled = np.minimum(box_sizes(bounding_boxes(belief.landmarks)), 1)  # of a loose box
+        shares = np.interp(filled * [one.size for one in cutouts], _LARGE_SIZES, (0, _LARGE_SHARE))
         if self.large and len(rows := np.flatnonzero(shares)):
             large, small = self.large, belief[rows]
             large_crops = np.array([cutouts[row].large_crop for row in rows])
-            closer = Looking(large.look, large.settings).at_tilts(large_crops, small.tilt)
+            closer = Looking(large.look, large.glance, large.settings).at_tilts(
+                large_crops, small.tilt
+            )
             belief = belief.with_rows(rows, small.blended(closer, shares[rows]))
             widening = widening + shares[:, None] * (large.widening - widening)
             threshold = threshold + shares * (large.threshold - threshold)

@@ -6,6 +6,7 @@ Every constant was chosen on validation faces.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from headpose_lib.data.cropping import box_centres, box_sizes, crop, crop_all, to_image
@@ -25,8 +26,12 @@ _UPRIGHT = 40  # degrees of tilt that the network reads as well as none
 _DOUBTFUL, _SURELY_A_FACE = 0.075, 7
 _SEARCHED_TILTS = np.array([45, 90, 135, 180, -135, -90, -45])
 # A look costs the logarithm of its doubt, less this share of its face logit. Most heads are
-# upright, so a turned look costs more, and more again if the head then leans past `_OVERTURNED`.
-_PER_LOGIT, _TURNED_COST, _OVERTURNED, _OVERTURNED_COST = 0.4, 0.6, 70, 1.5
+# upright, so the unturned look has a head start, and it costs more to lean past `_OVERTURNED`.
+_PER_LOGIT, _HEAD_START, _OVERTURNED, _OVERTURNED_COST = 0.4, 1.0, 70, 0.4
+_WITH_A_CHANCE = 2.0  # the most by which a glance may cost more than the best
+_SAME_TILT = 20  # degrees
+
+See = Callable[[np.ndarray], PoseDistribution]  # from views
 
 
 def middle(crops: np.ndarray) -> np.ndarray:
@@ -35,11 +40,17 @@ def middle(crops: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(crops[:, border:-border, border:-border])
 
 
+def flipped(views: np.ndarray) -> np.ndarray:
+    """The mirror image of each view. OpenCV does this five times as fast as NumPy."""
+    return cv2.flip(views.reshape(-1, *views.shape[2:]), 1).reshape(views.shape)
+
+
 @dataclass(frozen=True)
 class Looking:
     """The ways of using one network."""
 
-    look: Callable[[np.ndarray], PoseDistribution]  # at views
+    look: See  # at views, and at their mirror images
+    glance: See  # at the views alone
     settings: NetSettings
 
     def at_any_tilt(self, crops: np.ndarray) -> PoseDistribution:
@@ -65,13 +76,28 @@ class Looking:
         return self._again(crops, first or self.look(middle(crops))).turned(tilts)
 
     def _searched_tilts(self, crops: np.ndarray, first: PoseDistribution) -> np.ndarray:
-        """Each face's tilt according to the surest of several turned looks."""
-        tried = np.tile(_SEARCHED_TILTS, len(crops))
-        seen = self.look(middle(self._righted(crops.repeat(len(_SEARCHED_TILTS), axis=0), tried)))
-        tilts = np.c_[first.tilt, wrap(tried + seen.tilt).reshape(len(crops), -1)]
-        costs = np.c_[_cost(first), _cost(seen).reshape(len(crops), -1) + _TURNED_COST]
-        costs += _OVERTURNED_COST * (np.abs(tilts) > _OVERTURNED)
-        return tilts[np.arange(len(crops)), costs.argmin(axis=1)]
+        """Each face's tilt according to the surest of the first look and several turned glances.
+
+        Where one of the best two disagrees with the first look, it is followed up: the face is
+        righted as it says, and gets a whole look.
+        """
+        count, turns = len(crops), len(_SEARCHED_TILTS)
+        glanced = self._tried(self.glance, crops.repeat(turns, 0), np.tile(_SEARCHED_TILTS, count))
+        tilts = np.c_[first.tilt, glanced[0].reshape(count, turns)]
+        costs = np.c_[_cost(first, first.tilt) - _HEAD_START, glanced[1].reshape(count, turns)]
+        best, second_best = np.sort(costs, axis=1).T[:2, :, None]
+        has_chance = costs <= np.minimum(second_best, best + _WITH_A_CHANCE)
+        rows, columns = np.nonzero(has_chance & (np.abs(wrap(tilts - tilts[:, :1])) > _SAME_TILT))
+        if len(rows):
+            tilts[rows, columns], looked = self._tried(self.look, crops[rows], tilts[rows, columns])
+            costs[rows, columns] = (costs[rows, columns] + 2 * looked) / 3  # a look is two glances
+        return tilts[np.arange(count), costs.argmin(axis=1)]
+
+    def _tried(self, see: See, crops: np.ndarray, tilts: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Right each crop by a guess at its tilt. What tilt does it then read, and at what cost?"""
+        seen = see(middle(self._righted(crops, tilts)))
+        read = wrap(tilts + seen.tilt)
+        return read, _cost(seen, read)
 
     def _righted(self, crops: np.ndarray, tilts: np.ndarray) -> np.ndarray:
         framing = self.settings.crop
@@ -84,6 +110,7 @@ class Looking:
 
         Where it is far off, add a third through the second's. The spreads move only half of the way
         even then: the network takes a tight box for evidence, and these are only its own guesses.
+        Each is only a glance, and the second is in a mirror, so that their errors differ.
         """
         boxes = bounding_boxes(first.landmarks)
         misfit = np.maximum(np.abs(box_centres(boxes)).max(1), np.abs(np.log(box_sizes(boxes))) / 2)
@@ -91,7 +118,7 @@ class Looking:
         shares = np.interp(in_spreads, _MISFITS, (0, _SECOND_SHARE))
         if not len(rows := np.flatnonzero(shares)):
             return first
-        second = self._through_landmarks(crops[rows], first[rows])
+        second = self._through_landmarks(flipped(crops[rows]), first[rows].mirrored()).mirrored()
         belief = first[rows].towards(second, shares[rows])
         far_off = np.interp(misfit[rows], _FAR_OFF, (0, 1)) * shares[rows] / _SECOND_SHARE
         if len(far := np.flatnonzero(far_off)):
@@ -104,9 +131,10 @@ class Looking:
 
     def _through_landmarks(self, crops: np.ndarray, earlier: PoseDistribution) -> PoseDistribution:
         boxes = bounding_boxes(earlier.landmarks)
-        seen = self.look(crop_all(crops, self.settings.crop.to_pixels(boxes), self.settings.view))
+        seen = self.glance(crop_all(crops, self.settings.crop.to_pixels(boxes), self.settings.view))
         return replace(seen, landmarks=to_image(seen.landmarks, boxes))
 
 
-def _cost(belief: PoseDistribution) -> np.ndarray:
-    return np.log(belief.doubt) - _PER_LOGIT * belief.face_logit
+def _cost(belief: PoseDistribution, tilts: np.ndarray) -> np.ndarray:
+    leaning = _OVERTURNED_COST * (np.abs(tilts) > _OVERTURNED)
+    return np.log(belief.doubt) - _PER_LOGIT * belief.face_logit + leaning

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from headpose_lib.geometry import SCHEMES, DeformableModel, face_model
+from headpose_lib.geometry import face_model
 from headpose_lib.methods.net.settings import LAST_SIDE
 from headpose_lib.methods.training.common import contrast_normalised, length
 
@@ -33,28 +33,17 @@ class Output(NamedTuple):
     face_logit: Tensor  # (N,)
 
 
-class HeadPart(NamedTuple):
-    """Some of the last layer's outputs."""
-
-    start: list[float]  # their values before training
-    mirror: list[int]  # the sign that each takes when the crop is mirrored
-
-
-def head_parts(model: DeformableModel) -> dict[str, HeadPart]:
-    """What the last layer puts out, in order. It starts as a frontal mean face."""
-    # In a mirror, each basis shape either stays as it is or changes its sign.
-    flipped = model.basis[:, SCHEMES["ibug68"].mirror] * [-1, 1, 1]
-    parities = np.sign((flipped * model.basis).sum(axis=(1, 2))).astype(int).tolist()
-    return {
-        "first_row": HeadPart(start=[1, 0, 0], mirror=[1, -1, -1]),  # of the rotation
-        "second_row": HeadPart(start=[0, 1, 0], mirror=[-1, 1, 1]),
-        "log_scale": HeadPart(start=[0], mirror=[1]),
-        "t": HeadPart(start=[0, 0], mirror=[-1, 1]),
-        "q": HeadPart(start=[0] * len(parities), mirror=parities),
-        "log_spread": HeadPart(start=[-2.5, -2.5, -2.5], mirror=[1, 1, 1]),
-        "log_landmark_spread": HeadPart(start=[-3], mirror=[1]),
-        "face_logit": HeadPart(start=[2], mirror=[1]),
-    }
+# What the last layer puts out, in order, with its values before training: a frontal mean face.
+_HEAD_PARTS: dict[str, list[float]] = {
+    "first_row": [1, 0, 0],  # of the rotation
+    "second_row": [0, 1, 0],
+    "log_scale": [0],
+    "t": [0, 0],
+    "q": [0] * _COMPONENTS,
+    "log_spread": [-2.5, -2.5, -2.5],
+    "log_landmark_spread": [-3],
+    "face_logit": [2],
+}
 
 
 class Layer(nn.Sequential):
@@ -93,32 +82,22 @@ class PoseNetwork(nn.Module):
             nn.ReLU(),
         )
         model = face_model().truncated(_COMPONENTS)
-        self.parts = head_parts(model)
-        starts = [value for part in self.parts.values() for value in part.start]
-        signs = [sign for part in self.parts.values() for sign in part.mirror]
+        starts = [value for part in _HEAD_PARTS.values() for value in part]
         self.head = nn.Linear(_HIDDEN, len(starts))
         nn.init.normal_(self.head.weight, std=0.003)
         self.head.bias.data = torch.tensor(starts)
         self.register_buffer("mean", torch.tensor(model.mean).float())
         self.register_buffer("basis", torch.tensor(model.basis).float().flatten(1))
-        self.register_buffer("mirror", torch.tensor(signs).float())
 
     def forward(self, crops: Tensor) -> Output:
-        pixels = contrast_normalised(crops)
-        if not self.training:  # a second opinion from the mirror image
-            pixels = torch.cat([pixels, pixels.flip(2)])
-        features = self.trunk(pixels.permute(0, 3, 1, 2)).flatten(1)
+        features = self.trunk(contrast_normalised(crops).permute(0, 3, 1, 2)).flatten(1)
         with torch.autocast("cpu", enabled=False):
-            raw = self.head(features.float())
-            if not self.training:
-                plain, mirrored = raw.reshape(2, -1, raw.shape[1])
-                raw = (plain + self.mirror * mirrored) / 2
-            return self.decode(raw)
+            return self.decode(self.head(features.float()))
 
     def decode(self, raw: Tensor) -> Output:
         """The last layer's outputs as a pose, and the model's landmarks in it (Eqs. 3 to 5)."""
-        sizes = [len(part.start) for part in self.parts.values()]
-        head = dict(zip(self.parts, raw.split(sizes, dim=1), strict=True))
+        sizes = [len(part) for part in _HEAD_PARTS.values()]
+        head = dict(zip(_HEAD_PARTS, raw.split(sizes, dim=1), strict=True))
         rotation = orthonormal(head["first_row"], head["second_row"])
         shape = self.mean + (head["q"] @ self.basis).reshape(-1, 68, 3)
         matrix = head["log_scale"].exp()[:, None] * rotation[:, :2]

@@ -29,12 +29,13 @@ _LONGEST_GRADIENT = 2.0
 def new_network(
     widths: tuple[int, ...], seed: int, weights: dict[str, np.ndarray] | None = None
 ) -> PoseNetwork:
-    """A network with random weights, or with those of a model file."""
+    """A network with random weights, or with a model file's, less 0.1.0's signs for a mirror."""
     torch.manual_seed(seed)
     network = PoseNetwork(widths)
     if weights:
+        learned = {name: torch.tensor(one) for name, one in weights.items() if name != "mirror"}
         try:
-            network.fuse().load_state_dict({k: torch.tensor(v) for k, v in weights.items()})
+            network.fuse().load_state_dict(learned)
         except RuntimeError as error:
             raise HeadposeError(
                 f"The model to start from is damaged: its weights do not fit the widths {widths}."
