@@ -219,7 +219,13 @@ BLOCKS: dict[str, Callable[[], pd.DataFrame | str]] = {
     ),
     "boxes": lambda: read("boxes").pivot_table("mean", "dataset", "box", sort=False).reset_index(),
     "detection": headed(
-        "detection", "size", "faces", "% found", "error, true box", "error, detected"
+        "detection",
+        "size",
+        "faces",
+        "% found",
+        "% found in 1080p",
+        "error, true box",
+        "error, detected",
     ),
     "speed": lambda: speed("speed").drop(columns="answered"),
     "finding-speed": lambda: speed("finding-speed").rename(columns={"answered": "faces"}),

@@ -1,23 +1,28 @@
-"""The YuNet detector (Wu, Peng and Yu 2023), over a pyramid of tiles.
+"""The YuNet detector (Wu, Peng and Yu 2023), over a pyramid of tiles and then on close-ups.
 
-It misses tiny faces unless they are enlarged, splits huge ones unless they are shrunk, and sees
-a face only within about 45° of upright, so each tile is also shown to it turned.
+It splits huge faces unless they are shrunk. Of a face that is tiny, dim or far from upright it has
+only a hunch. Enlarging and turning the whole picture would be slow, so only the hunches are.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
-from headpose_lib.data.cropping import square_boxes
+from headpose_lib.data.cropping import box_sizes, square_boxes
+from headpose_lib.finding.closeups import sheets
 from headpose_lib.finding.overlaps import Candidates, distinct
 from headpose_lib.finding.tiles import SIDE, Tile, pyramid
 from headpose_lib.methods.runtime import Network
 
+# Chosen on validation faces, pasted into photos of animals.
 _SMALLEST = 10  # pixels: the faces that are looked for by default
-_EASY_SIZE = 15  # the smallest face is zoomed to this
-_MOST_ZOOM = 3
-_TURNED_ZOOM = 0.44  # turned faces are looked for from about 35 px, to save time
+_HUNCH_SIZE = 10  # the smallest face is zoomed to this
+_MOST_ZOOM = 5
+_HUNCH, _PLAIN = 0.06, 0.6  # the scores between which a box gets a close-up
+_SMALLEST_TURNED = 30  # pixels in a tile. Smaller hunches are not also turned, to save time.
+_FLATTERY = 0.15  # a close-up scores higher than a tile, with or without a face
 _SAME_FACE = 1.7  # the most that two boxes of one face differ in size
 
 # A tile is unchanged if no block of 8 × 8 pixels has changed its mean by over these grey levels.
@@ -44,22 +49,35 @@ class YuNet:
     def __call__(self, image: np.ndarray, min_size: float | None = None) -> Candidates:
         """YuNet's own boxes and scores. With ``min_size`` it spends no time on smaller faces."""
         in_one_tile = SIDE / max(image.shape[:2])
-        zoom = min(max(_EASY_SIZE / (min_size or _SMALLEST), 0.8 * in_one_tile), _MOST_ZOOM)
-        turned_zoom = min(zoom, max(_TURNED_ZOOM, in_one_tile))
-        found = []
-        for first_zoom, quarters in ((zoom, (0,)), (turned_zoom, (1, 2, 3))):
-            for tile in pyramid(image, first_zoom):
-                found += self._search(tile, quarters)
-        boxes, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
-        rows = distinct(boxes, scores, _SAME_FACE)
-        return boxes[rows], scores[rows]
+        zoom = min(max(_HUNCH_SIZE / (min_size or _SMALLEST), 0.8 * in_one_tile), _MOST_ZOOM)
+        boxes, scores = _merged(self._hunches(tile) for tile in pyramid(image, zoom))
+        believed = scores > self.least_score
+        doubtful = boxes[(scores < _PLAIN) & (box_sizes(boxes) >= (min_size or 0))]
+        maybe_turned = doubtful[box_sizes(doubtful) * max(zoom, 1) >= _SMALLEST_TURNED]
+        return _merged(
+            [
+                (boxes[believed], scores[believed]),
+                *self._close_up(image, doubtful, (0,), self.least_score),
+                *self._close_up(image, maybe_turned, (1, 2, 3), self.least_turned_score),
+            ]
+        )
 
-    def _search(self, tile: Tile, turns: tuple[int, ...]) -> list[Candidates]:
-        """What a tile holds after each number of quarter turns, in the picture's pixels."""
-        found = (self._detect(tile.pixels, quarters) for quarters in turns)
-        return [(tile.to_picture(boxes), scores) for boxes, scores in found]
+    def _hunches(self, tile: Tile) -> Candidates:
+        """Whatever in a tile is at all like a face, in the picture's pixels."""
+        boxes, scores = self._detect(tile.pixels, quarters=0, least_score=_HUNCH)
+        return tile.to_picture(boxes), scores
 
-    def _detect(self, pixels: np.ndarray, quarters: int) -> Candidates:
+    def _close_up(
+        self, image: np.ndarray, boxes: np.ndarray, turns: tuple[int, ...], least_score: float
+    ) -> Iterator[Candidates]:
+        """The faces in close-ups of some boxes, seen after each number of quarter turns."""
+        for sheet in sheets(image, boxes):
+            for quarters in turns:
+                found, scores = self._detect(sheet.pixels, quarters, least_score)
+                placed, is_central = sheet.placed(found)
+                yield placed[is_central], scores[is_central] - _FLATTERY
+
+    def _detect(self, pixels: np.ndarray, quarters: int, least_score: float) -> Candidates:
         """The square boxes and the scores in one tile, seen after some quarter turns clockwise."""
         for _ in range(quarters):
             pixels = cv2.rotate(pixels, cv2.ROTATE_90_CLOCKWISE)
@@ -67,7 +85,7 @@ class YuNet:
         outputs = self.network(blue_green_red)
         is_face, is_object, offsets = (np.hstack(outputs[i : i + 3])[0] for i in (0, 3, 6))
         scores = np.sqrt(is_face * is_object)[:, 0]
-        rows = scores > (self.least_turned_score if quarters else self.least_score)
+        rows = np.flatnonzero(scores > least_score)
         corners, steps = np.hsplit(_CELLS[rows], [2])
         x, y = (corners + steps * offsets[rows, :2]).T
         for _ in range(quarters):
@@ -80,14 +98,19 @@ class YuNet:
 class WatchingYuNet(YuNet):
     """For one scene's frames. A tile that is as it was when last searched gives the same answer."""
 
-    searched: dict[tuple[float, ...], tuple[np.ndarray, list[Candidates]]] = field(
-        default_factory=dict
-    )
+    searched: dict[tuple[float, ...], tuple[np.ndarray, Candidates]] = field(default_factory=dict)
 
-    def _search(self, tile: Tile, turns: tuple[int, ...]) -> list[Candidates]:
-        place = (*tile.corner, *tile.zoom, *turns)
+    def _hunches(self, tile: Tile) -> Candidates:
+        place = (*tile.corner, *tile.zoom)
         blocks = cv2.resize(tile.pixels, _BLOCKS, interpolation=cv2.INTER_AREA)
         before = self.searched.get(place)
         if before is None or cv2.absdiff(blocks, before[0]).max() > _UNCHANGED:
-            self.searched[place] = blocks, super()._search(tile, turns)
+            self.searched[place] = blocks, super()._hunches(tile)
         return self.searched[place][1]
+
+
+def _merged(found: Iterable[Candidates]) -> Candidates:
+    """The best box of each face."""
+    boxes, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
+    rows = distinct(boxes, scores, _SAME_FACE)
+    return boxes[rows], scores[rows]

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import ndimage
 
 import headpose_lib
 from headpose_lib.data import box_sizes, degrade, sample_photos
@@ -11,11 +12,13 @@ from headpose_lib.data.cropping import box_centres, square_boxes
 from headpose_lib.data.degradation import add_noise
 from headpose_lib.data.folder import data_folder
 from headpose_lib.finding.cascade import cascade_boxes
+from headpose_lib.finding.closeups import sheets
 from headpose_lib.finding.detection import default_detector, find_faces
 from headpose_lib.finding.overlaps import distinct
 from headpose_lib.finding.tiles import SIDE, pyramid
 from headpose_lib.finding.yunet import YuNet
 from headpose_lib.geometry import to_rotation
+from headpose_lib.geometry.rotations import wrap
 
 
 def test_offline_the_cascade_serves_and_says_so_once(headpose, box):
@@ -100,6 +103,34 @@ def test_min_size_leaves_out_the_smaller_faces(headpose):
     (row,) = headpose("estimate", "two.png", "--min-size", 30).rows
     assert float(row["x1"]) - float(row["x0"]) > 30
     assert "given boxes" in headpose("estimate", "two.png", "--crop", "--min-size", 30).stderr
+
+
+@pytest.mark.real("yunet")
+def test_tiny_and_turned_faces_are_found_in_a_large_photo():
+    canvas = np.full((1080, 1920, 3), 120, np.uint8)
+    tiny, turned = (degrade(sample_photos()[0], size).image(0) for size in (11, 45))
+    for index, image in enumerate([tiny, *(np.rot90(turned, k) for k in (1, 2, 3))]):
+        canvas[300 : 300 + len(image), 450 * index : 450 * index + image.shape[1]] = image
+    rolls = headpose_lib.estimate(canvas).angles[:, 2]
+    assert len(rolls) == 4 and (np.abs(wrap(rolls - [0, -90, 180, 90])) < 15).all()
+
+
+def test_a_mark_in_a_close_up_is_placed_where_it_is_in_the_picture():
+    rng, image = np.random.default_rng(0), np.zeros((700, 700, 3), np.uint8)
+    centres = 50 + 100 * np.mgrid[:7, :7].reshape(2, -1).T
+    marks = square_boxes(centres + rng.integers(-4, 5, centres.shape), np.full(49, 12)).astype(int)
+    for x0, y0, x1, y1 in marks:
+        image[y0:y1, x0:x1] = 255
+    placed = []
+    for sheet in sheets(image, square_boxes(centres, rng.uniform(20, 50, 49))):
+        blobs = ndimage.find_objects(ndimage.label(sheet.pixels[..., 0] > 127)[0])
+        found = np.array([[x.start, y.start, x.stop, y.stop] for y, x in blobs])
+        boxes, is_central = sheet.placed(found)
+        placed += list(boxes[is_central])
+    assert len(placed) == 49
+    assert (np.abs(np.array(placed)[:, None] - marks).max(axis=2).min(axis=0) < 1.5).all()
+    between_two, on_an_empty_one = [40, 10, 66, 36], [280, 280, 300, 300]
+    assert not sheet.placed(np.array([between_two, on_an_empty_one]))[1].any()
 
 
 def test_repeats_are_dropped_as_by_comparing_every_pair():
