@@ -21,8 +21,9 @@ from headpose_lib.tracking.scenes import Cuts
 
 # Seconds between searches for new faces. A larger picture costs more, and is searched less often.
 _SEARCH_PIXELS, _SEARCH_SECONDS = (320 * 240, 1920 * 1080), (0.1, 0.9)
-# `net` takes a tight box for evidence, and would then keep confirming its own last guess.
-_LOOSENESS = 1.1
+# On a tiny face `net` takes a tight box for evidence, and would keep confirming its own last guess.
+# A larger face is spared the loose box, which costs a second look.
+_FACE_SIZES, _LOOSENESS = (28, 40), (1.1, 1.0)
 # Hundreds of searches give a nape or a hand many chances to pass for a face, and a real face many
 # chances to be found. So a search is stricter than that of a photo, unless it is a scene's first,
 # or someone has just been lost.
@@ -97,7 +98,8 @@ class Tracker:
     def _look(self, image: np.ndarray, boxes: np.ndarray) -> Poses:
         """The distinct faces that `net` sees through some boxes, each in its landmarks' own box."""
         camera = camera_of(image, image, self._fov)
-        loose = square_boxes(box_centres(boxes), _LOOSENESS * box_sizes(boxes))
+        sizes = box_sizes(boxes)
+        loose = square_boxes(box_centres(boxes), sizes * np.interp(sizes, _FACE_SIZES, _LOOSENESS))
         cuts = [cut(self._net, image, box, camera) for box in loose]
         poses = answer(self._net, cuts, in_camera_frame=camera is not None).faces
         poses = replace(poses, boxes=bounding_boxes(poses.landmarks))
