@@ -21,7 +21,7 @@ from headpose_lib.methods.base import Method, Prediction, expect_crop
 from headpose_lib.methods.net.calibration import Calibration, inherited, measured, updated
 from headpose_lib.methods.net.distribution import PoseDistribution
 from headpose_lib.methods.net.labels import chances_of, completed, learned_and_held
-from headpose_lib.methods.net.looking import Looking, flipped, middle
+from headpose_lib.methods.net.looking import Looking, middle
 from headpose_lib.methods.net.settings import PRESETS, NetSettings
 from headpose_lib.methods.runtime import Network
 from headpose_lib.methods.settings import build, changed, checked
@@ -67,7 +67,7 @@ class Net(Method):
         """The mean of the network's distributions for each view and for its mirror image."""
         if "mirror" in self.weights:  # a network from release 0.1.0 does that by itself
             return self.glance(views)
-        both, count = self.glance(np.concatenate([views, flipped(views)])), len(views)
+        both, count = self.glance(np.concatenate([views, _flipped(views)])), len(views)
         return both[:count].blended(both[count:].mirrored(), np.full(count, 0.5))
 
     def glance(self, views: np.ndarray) -> PoseDistribution:
@@ -274,6 +274,11 @@ class Net(Method):
         super().try_out()
         if self.large:
             self.large.try_out()
+
+
+def _flipped(views: np.ndarray) -> np.ndarray:
+    """The mirror image of each view. OpenCV does this much faster than NumPy."""
+    return cv2.flip(views.reshape(-1, *views.shape[2:]), 1).reshape(views.shape)
 
 
 def _settings(preset: str, changes: dict[str, Any], start: Net | None, faces: int) -> NetSettings:

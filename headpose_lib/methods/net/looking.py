@@ -6,7 +6,6 @@ Every constant was chosen on validation faces.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from headpose_lib.data.cropping import box_centres, box_sizes, crop, crop_all, to_image
@@ -28,6 +27,7 @@ _SEARCHED_TILTS = np.array([45, 90, 135, 180, -135, -90, -45])
 # A look costs the logarithm of its doubt, less this share of its face logit. Most heads are
 # upright, so the unturned look has a head start, and it costs more to lean past `_OVERTURNED`.
 _PER_LOGIT, _HEAD_START, _OVERTURNED, _OVERTURNED_COST = 0.4, 1.0, 70, 0.4
+_HIGHEST_COST = -3.0  # of a turned look: one of seven turns of a wall may be a little like a face
 _WITH_A_CHANCE = 2.0  # the most by which a glance may cost more than the best
 _SAME_TILT = 20  # degrees
 
@@ -38,11 +38,6 @@ def middle(crops: np.ndarray) -> np.ndarray:
     """Each crop's first view."""
     border = round(crops.shape[1] * (1 - 1 / CROP_PER_VIEW) / 2)
     return np.ascontiguousarray(crops[:, border:-border, border:-border])
-
-
-def flipped(views: np.ndarray) -> np.ndarray:
-    """The mirror image of each view. OpenCV does this five times as fast as NumPy."""
-    return cv2.flip(views.reshape(-1, *views.shape[2:]), 1).reshape(views.shape)
 
 
 @dataclass(frozen=True)
@@ -84,7 +79,8 @@ class Looking:
         count, turns = len(crops), len(_SEARCHED_TILTS)
         glanced = self._tried(self.glance, crops.repeat(turns, 0), np.tile(_SEARCHED_TILTS, count))
         tilts = np.c_[first.tilt, glanced[0].reshape(count, turns)]
-        costs = np.c_[_cost(first, first.tilt) - _HEAD_START, glanced[1].reshape(count, turns)]
+        to_beat = np.minimum(_cost(first, first.tilt) - _HEAD_START, _HIGHEST_COST)
+        costs = np.c_[to_beat, glanced[1].reshape(count, turns)]
         best, second_best = np.sort(costs, axis=1).T[:2, :, None]
         has_chance = costs <= np.minimum(second_best, best + _WITH_A_CHANCE)
         rows, columns = np.nonzero(has_chance & (np.abs(wrap(tilts - tilts[:, :1])) > _SAME_TILT))
@@ -108,9 +104,8 @@ class Looking:
     def _again(self, crops: np.ndarray, first: PoseDistribution) -> PoseDistribution:
         """Where the box fits badly, add a look through a box around the first one's landmarks.
 
-        Where it is far off, add a third through the second's. The spreads move only half of the way
-        even then: the network takes a tight box for evidence, and these are only its own guesses.
-        Each is only a glance, and the second is in a mirror, so that their errors differ.
+        Where it is far off, add a glance through the second's. The spreads move only half of the
+        way even then: the network takes a tight box for evidence, and these are its own guesses.
         """
         boxes = bounding_boxes(first.landmarks)
         misfit = np.maximum(np.abs(box_centres(boxes)).max(1), np.abs(np.log(box_sizes(boxes))) / 2)
@@ -118,20 +113,22 @@ class Looking:
         shares = np.interp(in_spreads, _MISFITS, (0, _SECOND_SHARE))
         if not len(rows := np.flatnonzero(shares)):
             return first
-        second = self._through_landmarks(flipped(crops[rows]), first[rows].mirrored()).mirrored()
+        second = self._through_landmarks(self.look, crops[rows], first[rows])
         belief = first[rows].towards(second, shares[rows])
         far_off = np.interp(misfit[rows], _FAR_OFF, (0, 1)) * shares[rows] / _SECOND_SHARE
         if len(far := np.flatnonzero(far_off)):
-            third = self._through_landmarks(crops[rows[far]], second[far])
+            third = self._through_landmarks(self.glance, crops[rows[far]], second[far])
             closer = second[far].towards(third, np.full(len(far), _THIRD_SHARE))
             moved = belief[far].towards(closer, far_off[far])
             spread = moved.spread * (closer.spread / moved.spread) ** (far_off[far, None] / 2)
             belief = belief.with_rows(far, replace(moved, spread=spread))
         return first.with_rows(rows, belief)
 
-    def _through_landmarks(self, crops: np.ndarray, earlier: PoseDistribution) -> PoseDistribution:
+    def _through_landmarks(
+        self, see: See, crops: np.ndarray, earlier: PoseDistribution
+    ) -> PoseDistribution:
         boxes = bounding_boxes(earlier.landmarks)
-        seen = self.glance(crop_all(crops, self.settings.crop.to_pixels(boxes), self.settings.view))
+        seen = see(crop_all(crops, self.settings.crop.to_pixels(boxes), self.settings.view))
         return replace(seen, landmarks=to_image(seen.landmarks, boxes))
 
 
