@@ -6,13 +6,13 @@ import numpy as np
 def my_robust_pose(points, shape, tolerance):
     weights = np.ones(len(points))
     for _ in range(20):
-        X = points - np.average(points, axis=0, weights=weights)
+        P = points - np.average(points, axis=0, weights=weights)
         S = shape - np.average(shape, axis=0, weights=weights)
         WS = weights[:, None] * S
-        free = np.linalg.solve(WS.T @ S, WS.T @ X).T
+        free = np.linalg.solve(WS.T @ S, WS.T @ P).T
         R, s = nearest_scaled_rotation(free)
         projected = S @ (s * R[:2]).T
-        squared_misses = np.sum((X - projected) ** 2, axis=1)
+        squared_misses = np.sum((P - projected) ** 2, axis=1)
         weights = 1 / (1 + squared_misses / tolerance**2) ** 2
     return angles_of(R)
 

@@ -13,6 +13,6 @@ ANSWERS = {
     # A Gaussian's mean is its peak.
     "10.1": "c",
     "10.2": landmark_error,
-    # The eyes must be under 2 px apart: 13 cos(yaw) < 2 from 81° on.
+    # The eyes must be under 2 px apart: 13 cos(yaw) < 2 from 81.2° on.
     "10.3": 82,
 }

@@ -18,6 +18,5 @@ ANSWERS = {
     "14.1": to_box,
     # Adding a constant changes neither a correlation nor a spread.
     "14.2": "c",
-    # Averaging removes only what differs from frame to frame.
     "14.3": to_our_angles,
 }
