@@ -21,6 +21,8 @@ _SMALLEST = 10  # pixels: the faces that are looked for by default
 _HUNCH_SIZE = 10  # the smallest face is zoomed to this
 _MOST_ZOOM = 5
 _HUNCH, _PLAIN = 0.06, 0.6  # the scores between which a box gets a close-up
+# Sensor noise gives thousands of faint hunches. So many get a close-up, and more in a crowd.
+_FAINT, _PER_TILE, _PER_BELIEVED = 36, 10, 2
 _SMALLEST_TURNED = 30  # pixels in a tile. Smaller hunches are not also turned, to save time.
 _FLATTERY = 0.15  # a close-up scores higher than a tile, with or without a face
 _SAME_FACE = 1.7  # the most that two boxes of one face differ in size
@@ -50,9 +52,12 @@ class YuNet:
         """YuNet's own boxes and scores. With ``min_size`` it spends no time on smaller faces."""
         in_one_tile = SIDE / max(image.shape[:2])
         zoom = min(max(_HUNCH_SIZE / (min_size or _SMALLEST), 0.8 * in_one_tile), _MOST_ZOOM)
-        boxes, scores = _merged(self._hunches(tile) for tile in pyramid(image, zoom))
+        in_tiles = [self._hunches(tile) for tile in pyramid(image, zoom)]
+        boxes, scores = _merged(in_tiles)
         believed = scores > self.least_score
-        doubtful = boxes[(scores < _PLAIN) & (box_sizes(boxes) >= (min_size or 0))]
+        most_faint = _FAINT + _PER_TILE * len(in_tiles) + _PER_BELIEVED * believed.sum()
+        among_best = np.cumsum(~believed) <= most_faint
+        doubtful = boxes[among_best & (scores < _PLAIN) & (box_sizes(boxes) >= (min_size or 0))]
         maybe_turned = doubtful[box_sizes(doubtful) * max(zoom, 1) >= _SMALLEST_TURNED]
         return _merged(
             [
@@ -110,7 +115,7 @@ class WatchingYuNet(YuNet):
 
 
 def _merged(found: Iterable[Candidates]) -> Candidates:
-    """The best box of each face."""
+    """The best box of each face, best first."""
     boxes, scores = (np.concatenate(parts) for parts in zip(*found, strict=True))
     rows = distinct(boxes, scores, _SAME_FACE)
     return boxes[rows], scores[rows]

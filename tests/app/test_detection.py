@@ -115,6 +115,14 @@ def test_tiny_and_turned_faces_are_found_in_a_large_photo():
     assert len(rolls) == 4 and (np.abs(wrap(rolls - [0, -90, 180, 90])) < 15).all()
 
 
+@pytest.mark.real("yunet")
+def test_a_night_of_sensor_noise_gets_fewer_sheets_of_close_ups_than_tiles(monkeypatch):
+    night = add_noise(np.full((720, 1280, 3), 8, np.uint8), 3, np.random.default_rng(0))
+    passes, detect = [], YuNet._detect
+    monkeypatch.setattr(YuNet, "_detect", lambda *a, **k: passes.append(1) or detect(*a, **k))
+    assert not len(find_faces(night).boxes) and len(passes) < 2 * len(list(pyramid(night, 1)))
+
+
 def test_a_mark_in_a_close_up_is_placed_where_it_is_in_the_picture():
     rng, image = np.random.default_rng(0), np.zeros((700, 700, 3), np.uint8)
     centres = 50 + 100 * np.mgrid[:7, :7].reshape(2, -1).T
