@@ -21,11 +21,13 @@ _SMALLEST = 10  # pixels: the faces that are looked for by default
 _HUNCH_SIZE = 10  # the smallest face is zoomed to this
 _MOST_ZOOM = 5
 _HUNCH, _PLAIN = 0.06, 0.6  # the scores between which a box gets a close-up
-# Sensor noise gives thousands of faint hunches. So many get a close-up, and more in a crowd.
-_FAINT, _PER_TILE, _PER_BELIEVED = 36, 10, 2
 _SMALLEST_TURNED = 30  # pixels in a tile. Smaller hunches are not also turned, to save time.
 _FLATTERY = 0.15  # a close-up scores higher than a tile, with or without a face
 _SAME_FACE = 1.7  # the most that two boxes of one face differ in size
+
+# Sensor noise gives thousands of faint hunches, so only the best get a close-up: a sheet's worth,
+# more for each tile, and more for each face that is believed without one, as in a crowd.
+_FAINT, _PER_TILE, _PER_BELIEVED = 36, 10, 2
 
 # A tile is unchanged if no block of 8 × 8 pixels has changed its mean by over these grey levels.
 _BLOCKS, _UNCHANGED = (SIDE // 8, SIDE // 8), 12

@@ -85,9 +85,13 @@ class Net(Method):
             face_logit=face_logit,
         )
 
+    @property
+    def _looking(self) -> Looking:
+        return Looking(look=self.look, glance=self.glance, settings=self.settings)
+
     def infer(self, crops: np.ndarray) -> PoseDistribution:
         """This one network's distribution for each crop, after as many looks as it needs."""
-        return Looking(self.look, self.glance, self.settings).at_any_tilt(crops)
+        return self._looking.at_any_tilt(crops)
 
     @property
     def landmark_count(self) -> int:
@@ -115,9 +119,7 @@ class Net(Method):
         if self.large and len(rows := np.flatnonzero(shares)):
             large, small = self.large, belief[rows]
             large_crops = np.array([cutouts[row].large_crop for row in rows])
-            closer = Looking(large.look, large.glance, large.settings).at_tilts(
-                large_crops, small.tilt
-            )
+            closer = large._looking.at_tilts(large_crops, small.tilt)
             belief = belief.with_rows(rows, small.blended(closer, shares[rows]))
             widening = widening + shares[:, None] * (large.widening - widening)
             threshold = threshold + shares * (large.threshold - threshold)
